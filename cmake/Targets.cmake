@@ -1,0 +1,22 @@
+# keel_add_sources(target source...)
+# Adds sources to a target. Those named *.kernels.cpp are compiled once for each back end.
+function(keel_add_sources target)
+  target_sources(${target} PRIVATE ${ARGN})
+  foreach(source IN LISTS ARGN)
+    if(source MATCHES "\\.kernels\\.cpp$")
+      cmake_path(ABSOLUTE_PATH source)
+      keel_compile_for_gpu(${target} ${source})
+    endif()
+  endforeach()
+endfunction()
+
+# keel_add_layer(name SOURCES source... [PUBLIC library...] [PRIVATE library...])
+# Defines the library keel::name.
+function(keel_add_layer name)
+  cmake_parse_arguments(layer "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  add_library(keel_${name} STATIC)
+  add_library(keel::${name} ALIAS keel_${name})
+  keel_add_sources(keel_${name} ${layer_SOURCES})
+  target_link_libraries(keel_${name} PUBLIC keel::options ${layer_PUBLIC}
+                                     PRIVATE keel_warnings ${layer_PRIVATE})
+endfunction()

@@ -1,0 +1,13 @@
+find_package(CLI11 REQUIRED)
+
+keel_add_layer(cli
+  SOURCES command_line.cpp
+  PUBLIC keel::output CLI11::CLI11)
+target_compile_definitions(keel_cli PRIVATE KEEL_VERSION="${PROJECT_VERSION}")
+
+add_executable(keel main.cpp)
+target_link_libraries(keel PRIVATE keel::cli keel_warnings)
+
+# Parsing arguments needs no speed, and optimising the parser would double its build time.
+target_compile_options(keel_cli PRIVATE -O0)
+target_compile_options(keel PRIVATE -O0)

@@ -1,0 +1,99 @@
+#include "keel/cli/command_line.hpp"
+
+#include <fmt/core.h>
+
+#include <csignal>
+
+#include "keel/output/console.hpp"
+#include "keel/output/files.hpp"
+#include "keel/runtime/profile.hpp"
+#include "keel/runtime/ranks.hpp"
+
+namespace keel::cli {
+
+CommandLine::CommandLine(const std::string& name, const std::string& description)
+    : app_(description, name) {
+  app_.require_subcommand(0, 1);
+  app_.set_version_flag(
+      "--version", fmt::format("keel {}, GPU back end: {}", KEEL_VERSION, describe_gpu_build()));
+}
+
+CLI::App& CommandLine::add(CLI::App& parent, const std::string& name,
+                           const std::string& description, Needs needs, Action action) {
+  CLI::App& command = *parent.add_subcommand(name, description);
+  const std::string group = "Options of every command";
+  const auto choose_device = [this](const std::string& word) {
+    device_.choice = word == "cpu"   ? DeviceChoice::cpu
+                     : word == "gpu" ? DeviceChoice::gpu
+                                     : DeviceChoice::automatic;
+  };
+  command
+      .add_option_function<std::string>("--device", choose_device,
+                                        "Where to run; auto takes the GPU if there is one")
+      ->transform(CLI::IsMember({"auto", "cpu", "gpu"}, CLI::ignore_case))
+      ->envname("KEEL_DEVICE")
+      ->group(group);
+  command.add_option("--threads", device_.threads, "CPU threads per rank")
+      ->check(CLI::Range(1, 4096))
+      ->group(group);
+  command.add_option("--summary", summary_path_, "Write the results to this JSON file")
+      ->group(group);
+  command.add_flag("--profile", device_.profile, "Print each kernel's time and bandwidth")
+      ->group(group);
+  command.add_flag("--share-gpu", device_.share_gpu, "Let several ranks use one GPU")->group(group);
+  command
+      .add_flag("--sync-kernels", device_.sync_kernels, "Wait after each kernel, to place a fault")
+      ->group(group);
+  command.callback([this, needs, action = std::move(action)] {
+    needs_ = needs;
+    chosen_ = action;
+  });
+  return command;
+}
+
+void CommandLine::run_chosen() {
+  Summary summary;
+  if (!summary_path_.empty()) {
+    // Better to learn now than after the run that the summary has nowhere to go.
+    const auto folder = std::filesystem::absolute(summary_path_).parent_path();
+    ranks::on_root([&] {
+      std::filesystem::create_directories(folder);
+      const PendingFile trial(summary_path_);
+    });
+  }
+  if (needs_ == Needs::device) {
+    select_device(device_);
+    say(fmt::format("keel {} on {}", KEEL_VERSION, describe_device()));
+  } else {
+    select_device({.choice = DeviceChoice::cpu, .threads = device_.threads});
+  }
+  chosen_(summary);
+  wait_for_device();
+  if (!summary_path_.empty()) summary.write(summary_path_);
+  if (device_.profile && needs_ == Needs::device) say(profile_report());
+}
+
+int CommandLine::run(int argc, const char* const* argv) {
+  // A file past its size limit should be a write error with a name, not a signal.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    ranks::start();
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+      if (ranks::is_root()) app_.exit(request);
+      ranks::finish();
+      return 0;
+    } catch (const CLI::ParseError& error) {
+      throw Error(Status::bad_input, error.what(), "Add --help to see the options.");
+    }
+    if (!chosen_) throw Error::verbatim(Status::bad_input, app_.help());
+    run_chosen();
+    ranks::finish();
+    return 0;
+  } catch (...) {
+    ranks::exit_with(current_error());
+  }
+}
+
+}  // namespace keel::cli

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <functional>
+#include <string>
+
+#include "keel/output/summary.hpp"
+#include "keel/runtime/device.hpp"
+
+namespace keel::cli {
+
+/// The commands of a program, and the options and frame that all of them share.
+class CommandLine {
+ public:
+  using Action = std::function<void(Summary&)>;
+
+  /// What the frame does before the action.
+  enum class Needs {
+    device,   ///< Selects the device that the options ask for, and says which.
+    nothing,  ///< Stays on the CPU and prints nothing, as suits a login node.
+  };
+
+  CommandLine(const std::string& name, const std::string& description);
+
+  CLI::App& root() { return app_; }
+
+  /// Adds a command under `parent`, with the shared options. The caller adds its own to the result.
+  CLI::App& add(CLI::App& parent, const std::string& name, const std::string& description,
+                Needs needs, Action action);
+
+  const DeviceOptions& device_options() const { return device_; }
+
+  /// Parses the arguments and runs the chosen command. A failure ends the process, on every rank.
+  int run(int argc, const char* const* argv);
+
+ private:
+  void run_chosen();
+
+  CLI::App app_;
+  DeviceOptions device_;
+  std::string summary_path_;
+  Needs needs_ = Needs::nothing;
+  Action chosen_;
+};
+
+}  // namespace keel::cli

@@ -1,0 +1,6 @@
+// Each function adds one family of commands to the keel program.
+#pragma once
+
+#include "keel/cli/command_line.hpp"
+
+namespace keel::cli {}  // namespace keel::cli

@@ -1,0 +1,7 @@
+#include "keel/cli/commands.hpp"
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): run() catches them.
+  using namespace keel::cli;
+  CommandLine commands("keel", "Simulations on GPUs, CPUs and clusters");
+  return commands.run(argc, argv);
+}

@@ -1,0 +1,129 @@
+#include "keel/output/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+namespace keel {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view draft_suffix = ".partial";
+
+void create_file(const fs::path& path, int flags) {
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | flags, 0666);
+  if (descriptor < 0) throw write_failure(path, std::strerror(errno));
+  close(descriptor);
+}
+
+/// Makes a rename survive a power cut. Some file systems cannot, and the file is whole either way.
+void sync_folder_of(const fs::path& path) {
+  const int descriptor = open(fs::absolute(path).parent_path().c_str(), O_RDONLY);
+  if (descriptor < 0) return;
+  fsync(descriptor);
+  close(descriptor);
+}
+
+}  // namespace
+
+Error write_failure(const fs::path& path, const std::string& reason) {
+  const fs::path shown =
+      path.extension() == draft_suffix ? fs::path(path).replace_extension() : path;
+  return {Status::failed, fmt::format("cannot write {}: {}", shown.string(), reason),
+          "Check the folder, its permissions, the free space and your quota. Earlier files are "
+          "intact."};
+}
+
+PendingFile::PendingFile(fs::path path) : path_(std::move(path)), draft_(draft_of(path_)) {
+  if (fs::exists(path_) && !fs::is_regular_file(path_)) {
+    throw write_failure(path_, "it exists and is not a regular file");
+  }
+  create_file(draft_, O_TRUNC);
+}
+
+PendingFile::~PendingFile() {
+  std::error_code already_gone;
+  fs::remove(draft_, already_gone);
+}
+
+fs::path PendingFile::draft_of(const fs::path& path) { return fs::path(path) += draft_suffix; }
+
+void PendingFile::commit() {
+  OpenFile(draft_, OpenFile::Mode::write).sync();
+  if (std::rename(draft_.c_str(), path_.c_str()) != 0) {
+    throw write_failure(path_, std::strerror(errno));
+  }
+  sync_folder_of(path_);
+}
+
+void write_text_file(const fs::path& path, std::string_view text) {
+  PendingFile file(path);
+  OpenFile(file.draft(), OpenFile::Mode::write).write(0, std::as_bytes(std::span(text)));
+  file.commit();
+}
+
+void append_to_file(const fs::path& path, std::string_view text) {
+  create_file(path, 0);
+  const OpenFile file(path, OpenFile::Mode::write);
+  const Index end = file.size();
+  try {
+    file.write(end, std::as_bytes(std::span(text)));
+  } catch (const Error&) {
+    fs::resize_file(path, end);
+    throw;
+  }
+}
+
+OpenFile::OpenFile(fs::path path, Mode mode)
+    : path_(std::move(path)),
+      mode_(mode),
+      descriptor_(open(path_.c_str(), mode == Mode::read ? O_RDONLY : O_WRONLY)) {
+  if (descriptor_ < 0) fail(std::strerror(errno));
+}
+
+OpenFile::~OpenFile() { close(descriptor_); }
+
+Index OpenFile::size() const {
+  struct stat status{};
+  if (fstat(descriptor_, &status) != 0) fail(std::strerror(errno));
+  return status.st_size;
+}
+
+void OpenFile::read(Index offset, std::span<std::byte> bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = pread(descriptor_, bytes.data(), bytes.size(), offset);
+    if (count < 0) fail(std::strerror(errno));
+    if (count == 0) fail(fmt::format("it is truncated, at {} bytes", size()));
+    bytes = bytes.subspan(count);
+    offset += count;
+  }
+}
+
+void OpenFile::write(Index offset, std::span<const std::byte> bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = pwrite(descriptor_, bytes.data(), bytes.size(), offset);
+    if (count < 0) fail(std::strerror(errno));
+    // The disk then works while the next piece is prepared, and sync() has little left to do.
+    constexpr ssize_t worth_starting = 1 << 20;
+    if (count >= worth_starting) sync_file_range(descriptor_, offset, count, SYNC_FILE_RANGE_WRITE);
+    bytes = bytes.subspan(count);
+    offset += count;
+  }
+}
+
+void OpenFile::sync() const {
+  if (fsync(descriptor_) != 0) fail(std::strerror(errno));
+}
+
+void OpenFile::fail(const std::string& reason) const {
+  if (mode_ == Mode::write) throw write_failure(path_, reason);
+  throw Error(Status::bad_input, fmt::format("cannot read {}: {}", path_.string(), reason),
+              "Check the path, and that the file was copied whole.");
+}
+
+}  // namespace keel

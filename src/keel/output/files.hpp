@@ -1,0 +1,73 @@
+// Files that appear whole or not at all, and that many ranks write or read at once.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "keel/runtime/error.hpp"
+#include "keel/runtime/portability.hpp"
+
+namespace keel {
+
+/// The Error, with Status::failed, for a file that could not be written.
+Error write_failure(const std::filesystem::path& path, const std::string& reason);
+
+/// A file that is written under another name and takes its own once it is safely on disk.
+/// Until then an earlier file of that name stays as it is.
+class PendingFile {
+ public:
+  /// Only the rank that will commit should construct one. Others can ask for draft_of().
+  explicit PendingFile(std::filesystem::path path);
+  PendingFile(const PendingFile&) = delete;
+  PendingFile& operator=(const PendingFile&) = delete;
+  /// Removes the draft, unless it was committed.
+  ~PendingFile();
+
+  static std::filesystem::path draft_of(const std::filesystem::path& path);
+
+  /// Where to write. The constructor leaves an empty file there.
+  const std::filesystem::path& draft() const { return draft_; }
+
+  void commit();
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path draft_;
+};
+
+/// Replaces a file with `text`, whole or not at all.
+void write_text_file(const std::filesystem::path& path, std::string_view text);
+
+/// Adds `text` to the end of a file, whole or not at all.
+void append_to_file(const std::filesystem::path& path, std::string_view text);
+
+/// An existing file, read or written at given offsets by any thread or rank, at any size.
+class OpenFile {
+ public:
+  enum class Mode { read, write };
+
+  /// Failing to read is Status::bad_input; failing to write is Status::failed.
+  OpenFile(std::filesystem::path path, Mode mode);
+  OpenFile(const OpenFile&) = delete;
+  OpenFile& operator=(const OpenFile&) = delete;
+  ~OpenFile();
+
+  Index size() const;
+  void read(Index offset, std::span<std::byte> bytes) const;
+  void write(Index offset, std::span<const std::byte> bytes) const;
+
+  /// Waits until what this process wrote is on disk.
+  void sync() const;
+
+ private:
+  [[noreturn]] void fail(const std::string& reason) const;
+
+  std::filesystem::path path_;
+  Mode mode_;
+  int descriptor_;
+};
+
+}  // namespace keel

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "keel/runtime/view.hpp"
+
+namespace keel {
+
+/// Sends device arrays to other ranks while the device goes on with other work.
+/// It owns the waiting, and stages through host memory unless MPI is known to be GPU-aware.
+class Exchange {
+ public:
+  /// A run of values that goes to, or comes from, one rank (this one included).
+  /// Messages between two ranks match in the order listed.
+  struct Message {
+    int rank;
+    Index offset;
+    Index count;
+  };
+
+  Exchange();
+  Exchange(Exchange&&) noexcept;
+  Exchange& operator=(Exchange&&) noexcept;
+  ~Exchange();
+
+  /// Waits for the kernels that fill `from`, and starts the messages. Kernels queued before
+  /// finish() must leave the messages' parts of `from` and `to` alone. Ranks start exchanges in one
+  /// order.
+  template <class T>
+  void start(View<const std::type_identity_t<T>> from, const std::vector<Message>& sends,
+             View<T> to, const std::vector<Message>& receives) {
+    start_bytes(from.template as<const std::byte>(), sends, to.template as<std::byte>(), receives,
+                sizeof(T));
+  }
+
+  /// Kernels queued after this see the received values.
+  void finish();
+
+ private:
+  void start_bytes(View<const std::byte> from, const std::vector<Message>& sends,
+                   View<std::byte> to, const std::vector<Message>& receives, Index value_bytes);
+
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace keel
