@@ -34,3 +34,4 @@ function(keel_add_tests name)
 endfunction()
 
 add_subdirectory(runtime)
+add_subdirectory(output)

@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 
 keel_add_layer(cli
   SOURCES command_line.cpp
+          plot_command.cpp
   PUBLIC keel::output CLI11::CLI11)
 target_compile_definitions(keel_cli PRIVATE KEEL_VERSION="${PROJECT_VERSION}")
 

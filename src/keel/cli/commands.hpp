@@ -3,4 +3,8 @@
 
 #include "keel/cli/command_line.hpp"
 
-namespace keel::cli {}  // namespace keel::cli
+namespace keel::cli {
+
+void add_plot_command(CommandLine& commands);
+
+}  // namespace keel::cli

@@ -3,5 +3,6 @@
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): run() catches them.
   using namespace keel::cli;
   CommandLine commands("keel", "Simulations on GPUs, CPUs and clusters");
+  add_plot_command(commands);
   return commands.run(argc, argv);
 }

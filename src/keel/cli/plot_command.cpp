@@ -1,0 +1,36 @@
+#include <fmt/core.h>
+
+#include <memory>
+
+#include "keel/cli/commands.hpp"
+#include "keel/output/files.hpp"
+#include "keel/output/picture.hpp"
+
+namespace keel::cli {
+namespace {
+
+/// Hands the request to the engine that owns this kind of file.
+void plot(const PlotRequest& request) {
+  const OpenFile readable(request.file, OpenFile::Mode::read);
+  throw Error(Status::bad_input,
+              fmt::format("{} is not a kind of file that keel can draw", request.file.string()),
+              "Give an output file of keel run or keel spectral inverse.");
+}
+
+}  // namespace
+
+void add_plot_command(CommandLine& commands) {
+  const auto request = std::make_shared<PlotRequest>();
+  CLI::App& command =
+      commands.add(commands.root(), "plot", "Draw a field of an output file as a PNG picture",
+                   CommandLine::Needs::nothing, [request](Summary&) { plot(*request); });
+  command.add_option("file", request->file, "The file to draw")->required();
+  command.add_option("-o,--output", request->output, "The picture to write")->required();
+  command.add_option("--field", request->field, "The field to draw; by default the first");
+  command.add_option_function<std::string>(
+      "--slice", [request](const std::string& text) { request->slice = parse_slice(text); },
+      "The plane to draw of a 3D field, such as z=0");
+  command.add_flag("--mesh", request->mesh, "Outline the blocks of the mesh");
+}
+
+}  // namespace keel::cli
