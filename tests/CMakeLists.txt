@@ -35,3 +35,5 @@ endfunction()
 
 add_subdirectory(runtime)
 add_subdirectory(output)
+add_subdirectory(doctor)
+add_subdirectory(fuzz)

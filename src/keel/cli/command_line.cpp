@@ -51,6 +51,10 @@ CLI::App& CommandLine::add(CLI::App& parent, const std::string& name,
   return command;
 }
 
+void CommandLine::write_summary(Summary& summary) const {
+  if (!summary_path_.empty()) summary.write(summary_path_);
+}
+
 void CommandLine::run_chosen() {
   Summary summary;
   if (!summary_path_.empty()) {
@@ -69,7 +73,7 @@ void CommandLine::run_chosen() {
   }
   chosen_(summary);
   wait_for_device();
-  if (!summary_path_.empty()) summary.write(summary_path_);
+  write_summary(summary);
   if (device_.profile && needs_ == Needs::device) say(profile_report());
 }
 

@@ -30,6 +30,9 @@ class CommandLine {
 
   const DeviceOptions& device_options() const { return device_; }
 
+  /// Writes --summary, if it was given. An action needs this only to leave one behind as it fails.
+  void write_summary(Summary& summary) const;
+
   /// Parses the arguments and runs the chosen command. A failure ends the process, on every rank.
   int run(int argc, const char* const* argv);
 

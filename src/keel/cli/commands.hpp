@@ -6,5 +6,6 @@
 namespace keel::cli {
 
 void add_plot_command(CommandLine& commands);
+void add_doctor_command(CommandLine& commands);
 
 }  // namespace keel::cli

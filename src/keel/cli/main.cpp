@@ -4,5 +4,6 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): run() c
   using namespace keel::cli;
   CommandLine commands("keel", "Simulations on GPUs, CPUs and clusters");
   add_plot_command(commands);
+  add_doctor_command(commands);
   return commands.run(argc, argv);
 }
