@@ -1,5 +1,5 @@
-# Chooses the GPU back end. Sets KEEL_GPU to cuda or none, and defines keel_gpu_runtime (the vendor's
-# host library) and keel_compile_for_gpu(target source).
+# Chooses the GPU back end. Sets KEEL_GPU to cuda, hip or none, and defines keel_gpu_runtime (the
+# vendor's host library) and keel_compile_for_gpu(target source).
 
 if(NOT DEFINED KEEL_GPU)
   include(CheckLanguage)
@@ -35,6 +35,24 @@ if(KEEL_GPU STREQUAL "cuda")
     "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr>")
   # Static, so that the program also starts on machines without CUDA.
   target_link_libraries(keel_gpu_runtime INTERFACE CUDA::cudart_static)
+elseif(KEEL_GPU STREQUAL "hip")
+  # hipcc is called directly, because CMake's HIP language does not know Debian's layout.
+  find_program(KEEL_HIPCC hipcc REQUIRED)
+  cmake_path(GET KEEL_HIPCC PARENT_PATH rocm)
+  find_path(KEEL_HIP_INCLUDE hip/hip_runtime_api.h HINTS ${rocm}/../include REQUIRED)
+  find_library(KEEL_HIP_LIBRARY amdhip64 HINTS ${rocm}/../lib REQUIRED)
+  set(CMAKE_HIP_ARCHITECTURES gfx90a CACHE STRING "AMD architectures")
+  set(KEEL_GPU_ARCHITECTURES "${CMAKE_HIP_ARCHITECTURES}")
+  target_compile_definitions(keel_options INTERFACE KEEL_HAS_GPU KEEL_HIP)
+  target_compile_definitions(keel_gpu_runtime INTERFACE __HIP_PLATFORM_AMD__)
+  target_include_directories(keel_gpu_runtime SYSTEM INTERFACE ${KEEL_HIP_INCLUDE})
+  target_link_libraries(keel_gpu_runtime INTERFACE ${KEEL_HIP_LIBRARY})
+
+  # Only what differs from the other builds: the runtime's GPU files and every kernel's GPU pass.
+  add_library(keel_gpu_pass OBJECT EXCLUDE_FROM_ALL
+    src/keel/runtime/gpu_backend.cpp src/keel/runtime/gpu_startup.cpp)
+  target_compile_definitions(keel_gpu_pass PRIVATE KEEL_GPU_ARCHITECTURES="")
+  target_link_libraries(keel_gpu_pass PRIVATE keel::options keel_gpu_runtime keel_warnings)
 elseif(NOT KEEL_GPU STREQUAL "none")
   message(FATAL_ERROR "KEEL_GPU is '${KEEL_GPU}'; use cuda, hip or none.")
 endif()
@@ -48,5 +66,19 @@ function(keel_compile_for_gpu target source)
     file(RELATIVE_PATH relative ${CMAKE_CURRENT_BINARY_DIR}/${target}.gpu ${source})
     file(CONFIGURE OUTPUT ${wrapper} CONTENT "#include \"${relative}\"\n")
     target_sources(${target} PRIVATE ${wrapper})
+  elseif(KEEL_GPU STREQUAL "hip")
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${target}.${stem}.hip.o)
+    list(TRANSFORM KEEL_GPU_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE flags)
+    list(APPEND flags $<$<BOOL:${KEEL_WARNINGS_AS_ERRORS}>:-Werror>)
+    add_custom_command(OUTPUT ${object} DEPENDS ${source} DEPFILE ${object}.d
+      COMMAND ${KEEL_HIPCC} -x hip -std=c++20 -O2 -fPIC ${flags}
+              "-I$<JOIN:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,;-I>"
+              "-D$<JOIN:$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>,;-D>"
+              -MD -MF ${object}.d -c ${source} -o ${object}
+      COMMENT "Building HIP object ${stem} of ${target}" COMMAND_EXPAND_LISTS VERBATIM)
+    add_custom_target(${target}.${stem}.hip DEPENDS ${object})
+    add_dependencies(keel_gpu_pass ${target}.${stem}.hip)
+    add_dependencies(${target} ${target}.${stem}.hip)
+    target_sources(${target} PRIVATE ${object})
   endif()
 endfunction()
