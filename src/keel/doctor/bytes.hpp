@@ -37,7 +37,7 @@ class Bytes {
   template <class T>
   T read(std::uint64_t offset, const char* what) const {
     T value;
-    std::memcpy(&value, part(offset, sizeof(T), what).data_.data(), sizeof(T));
+    part(offset, sizeof(T), what).data_.copy(reinterpret_cast<char*>(&value), sizeof(T));
     return value;
   }
 
