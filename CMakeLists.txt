@@ -22,7 +22,9 @@ include(cmake/Targets.cmake)
 
 # In layer order: each folder may use only those before it.
 add_subdirectory(src/keel/runtime)
+add_subdirectory(src/keel/input)
 add_subdirectory(src/keel/output)
+add_subdirectory(src/keel/driver)
 add_subdirectory(src/keel/doctor)
 add_subdirectory(src/keel/cli)
 

@@ -1,0 +1,156 @@
+#include "keel/driver/driver.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "keel/output/console.hpp"
+#include "keel/runtime/ranks.hpp"
+
+namespace keel {
+namespace {
+
+enum class Occasion { routine, requested, stop, end };
+
+class Driver {
+ public:
+  Driver(Simulation& simulation, const RunLimits& limits, std::filesystem::path output_folder)
+      : simulation_(simulation),
+        limits_(limits),
+        output_folder_(std::move(output_folder)),
+        start_(simulation.now()) {}
+
+  double run(const StopRequest& stop, Summary& summary) {
+    std::optional<std::string> stop_reason;
+    if (!limits_.is_restart && !is_finished()) write_outputs(Occasion::routine);
+    while (!is_finished() && !stop_reason) {
+      stop_reason = take_steps();
+      if (is_finished()) break;
+      write_outputs(Occasion::routine);
+      if (take_output_request()) write_outputs(Occasion::requested);
+      if (!stop_reason) stop_reason = stop.reason();
+      if (limits_.shows_progress) progress_.update(fraction_done(), simulation_.status());
+    }
+    if (is_finished()) simulation_.conclude();
+    write_outputs(is_finished() ? Occasion::end : Occasion::stop);
+    const double rate = (simulation_.cell_steps() - uncounted_cell_steps_) / rate_watch_.seconds();
+
+    const Moment now = simulation_.now();
+    if (is_finished()) {
+      say(fmt::format("Finished at step {}, time {}.", now.step, now.time));
+    } else {
+      say(fmt::format("Stopped at step {}, time {}, by {}.\nContinue with: --restart {}", now.step,
+                      now.time, *stop_reason, last_checkpoint_.string()));
+    }
+    summary.set("steps", now.step);
+    summary.set("time", now.time);
+    summary.set("finished", is_finished());
+    summary.set("seconds_per_step", seconds_per_step_);
+    return rate;
+  }
+
+ private:
+  bool is_finished() const {
+    const Moment now = simulation_.now();
+    return now.step >= limits_.end.step || now.time >= limits_.end.time;
+  }
+
+  double fraction_done() const {
+    const Moment now = simulation_.now();
+    const bool counts_steps = limits_.end.step < std::numeric_limits<Index>::max();
+    const double by_steps = static_cast<double>(now.step - start_.step) /
+                            static_cast<double>(limits_.end.step - start_.step);
+    const double by_time = (now.time - start_.time) / (limits_.end.time - start_.time);
+    return std::max(counts_steps ? by_steps : 0, by_time);
+  }
+
+  /// As far as the next output, but not so far that a signal or the progress display must wait.
+  Moment horizon() const {
+    constexpr double seconds_per_batch = 0.1;
+    const Index step = simulation_.now().step;
+    const double affordable = step == start_.step ? 1 : seconds_per_batch / latest_step_seconds_;
+    Moment limit{step + static_cast<Index>(std::clamp(affordable, 1.0, 1e4)), limits_.end.time};
+    limit.step = std::min(limit.step, limits_.end.step);
+    if (step < limits_.rate_from_step) limit.step = std::min(limit.step, limits_.rate_from_step);
+    for (const Schedule& schedule : simulation_.schedules()) {
+      if (!schedule.on_request_only) limit.time = std::min(limit.time, schedule.next_time);
+    }
+    return limit;
+  }
+
+  std::optional<std::string> take_steps() {
+    const Index before = simulation_.now().step;
+    if (before == limits_.rate_from_step && before > start_.step) {
+      rate_watch_ = {};
+      uncounted_cell_steps_ = simulation_.cell_steps();
+    }
+    const Stopwatch watch;
+    std::optional<std::string> stop_reason = simulation_.advance(horizon());
+    const double seconds = ranks::max(watch.seconds());
+    const Index after = simulation_.now().step;
+    latest_step_seconds_ = seconds / static_cast<double>(after - before);
+    if (before > start_.step) stepping_seconds_ += seconds;
+    seconds_per_step_ = before > start_.step
+                            ? stepping_seconds_ / static_cast<double>(after - start_.step - 1)
+                            : seconds;
+    return stop_reason;
+  }
+
+  /// Whether the user has created a file named output_now, here or among the outputs.
+  bool take_output_request() const {
+    Index found = 0;
+    for (const auto& folder : {output_folder_, std::filesystem::path(".")}) {
+      std::error_code absent;
+      if (ranks::is_root() && std::filesystem::remove(folder / "output_now", absent)) found = 1;
+    }
+    return ranks::max(found) != 0;
+  }
+
+  /// The label of the file that a schedule writes on this occasion, if any. Moves the schedule on.
+  std::optional<std::string> claim_label(Schedule& schedule, Occasion occasion) const {
+    if (occasion == Occasion::requested) return "now";
+    if (schedule.on_request_only && occasion != Occasion::stop) return std::nullopt;
+    const bool is_due = occasion != Occasion::stop && simulation_.now().time >= schedule.next_time;
+    if (occasion == Occasion::routine && !is_due) return std::nullopt;
+    if (is_due) schedule.next_time += schedule.interval;
+    if (occasion != Occasion::routine && schedule.labels_final) return "final";
+    return fmt::format("{:0{}}", schedule.next_number++, schedule.digits);
+  }
+
+  /// Checkpoints go last, so that the files they record as written really are.
+  void write_outputs(Occasion occasion) {
+    std::vector<Schedule>& schedules = simulation_.schedules();
+    for (const bool checkpoints : {false, true}) {
+      for (std::size_t i = 0; i < schedules.size(); ++i) {
+        if (schedules[i].is_checkpoint != checkpoints) continue;
+        const std::optional<std::string> label = claim_label(schedules[i], occasion);
+        if (!label) continue;
+        const std::filesystem::path path = simulation_.write(i, *label);
+        if (checkpoints) last_checkpoint_ = path;
+      }
+    }
+  }
+
+  Simulation& simulation_;
+  RunLimits limits_;
+  std::filesystem::path output_folder_;
+  Moment start_;
+  Progress progress_;
+  Stopwatch rate_watch_;
+  double uncounted_cell_steps_ = 0;
+  double stepping_seconds_ = 0;
+  double latest_step_seconds_ = 0;
+  double seconds_per_step_ = 0;
+  std::filesystem::path last_checkpoint_;
+};
+
+}  // namespace
+
+double drive(Simulation& simulation, const RunLimits& limits, const StopRequest& stop,
+             const std::filesystem::path& output_folder, Summary& summary) {
+  return Driver(simulation, limits, output_folder).run(stop, summary);
+}
+
+}  // namespace keel

@@ -1,0 +1,77 @@
+// The loop of every time-stepping engine: limits, signals, output schedule, progress and timing.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "keel/driver/stop_request.hpp"
+#include "keel/output/summary.hpp"
+
+namespace keel {
+
+/// What a user asks of `keel run` and `keel check`, whatever the engine.
+struct RunRequest {
+  std::filesystem::path deck;
+  std::vector<std::string> overrides;
+  std::filesystem::path restart;
+  std::filesystem::path output_folder = ".";
+  std::optional<double> wall_seconds;
+  bool allow_unknown_keys = false;
+};
+
+struct Moment {
+  Index step = 0;
+  double time = 0;
+};
+
+/// When one kind of file is written. Checkpoints store it.
+struct Schedule {
+  double interval;  ///< Of simulated time; 0 means every step.
+  double next_time;
+  Index next_number = 0;
+  int digits = 5;
+  bool labels_final = true;  ///< The last file is called "final" instead of getting a number.
+  bool is_checkpoint = false;
+  bool on_request_only = false;  ///< Written only on an early stop, or for output_now.
+};
+
+class Simulation {
+ public:
+  virtual ~Simulation() = default;
+
+  virtual Moment now() const = 0;
+
+  /// Takes at least one step, and none after the step or the time of `horizon` is reached.
+  /// Returns the reason, if the run cannot go on but its state is good and can be saved.
+  virtual std::optional<std::string> advance(const Moment& horizon) = 0;
+
+  /// The cells updated so far, each counted once per step.
+  virtual double cell_steps() const = 0;
+
+  /// A short line on the state, for the progress display.
+  virtual std::string status() const = 0;
+
+  virtual std::vector<Schedule>& schedules() = 0;
+
+  /// Writes the file of one schedule and returns its path.
+  virtual std::filesystem::path write(std::size_t schedule, const std::string& label) = 0;
+
+  /// Called once, before the last files are written, unless the run stops early.
+  virtual void conclude() = 0;
+};
+
+struct RunLimits {
+  Moment end;
+  bool is_restart = false;  ///< The files of the first moment exist already.
+  Index rate_from_step = 0;
+  bool shows_progress = true;
+};
+
+/// Runs to the end or to a stop request, and sets `steps`, `time` and `seconds_per_step`.
+/// Returns the cell steps per second since `rate_from_step`, output included.
+double drive(Simulation& simulation, const RunLimits& limits, const StopRequest& stop,
+             const std::filesystem::path& output_folder, Summary& summary);
+
+}  // namespace keel

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace keel {
+
+/// Where a user wrote something. Line 0 stands for the whole file, or for the command line.
+struct Place {
+  std::string file;
+  int line = 0;
+  std::string text;
+};
+
+/// Something wrong with the input.
+struct Complaint {
+  Place place;
+  std::string cause;
+  std::string remedy;
+};
+
+/// The keys of an input file as text, whatever its syntax. Letter case does not matter in names.
+class Deck {
+ public:
+  struct Entry {
+    std::string name;
+    std::string value;
+    Place place;
+  };
+
+  struct Block {
+    std::string name;
+    Place place;
+    std::map<std::string, Entry> entries;  ///< By lower-case name.
+  };
+
+  explicit Deck(std::string file) : file_(std::move(file)) {}
+
+  const std::string& file() const { return file_; }
+
+  /// Adds the block unless it exists.
+  Block& open(const std::string& block, const Place& place);
+
+  /// The last value given for a key is the one that counts.
+  void set(const std::string& block, const Entry& entry);
+
+  /// Sets every key of `later`, and takes over its complaints.
+  void overlay(const Deck& later);
+
+  /// Null if absent.
+  const Block* find(const std::string& block) const;
+
+  /// In the order of their first mention.
+  const std::vector<Block>& blocks() const { return blocks_; }
+
+  /// What the reader could not make sense of, to be reported with all else that is wrong.
+  std::vector<Complaint> complaints;
+
+ private:
+  std::string file_;
+  std::vector<Block> blocks_;
+  std::map<std::string, std::size_t> block_numbers_;
+};
+
+inline constexpr std::size_t largest_deck = 1 << 20;
+
+/// The text of a deck. Refuses one that is missing, too large or not text.
+std::string read_deck_text(const std::filesystem::path& path);
+
+/// The lines of a text, whichever way they end, without byte order marks.
+std::vector<std::string> split_lines(std::string_view text);
+
+std::string lower_case(std::string_view text);
+
+/// Without the blanks at either end, no-break spaces included.
+std::string_view trimmed(std::string_view text);
+
+}  // namespace keel
