@@ -20,7 +20,7 @@ volatile std::sig_atomic_t caught_signal = 0;
 StopRequest::StopRequest(std::optional<double> wall_seconds) : wall_seconds_(wall_seconds) {
   caught_signal = 0;
   for (std::size_t i = 0; i < stop_signals.size(); ++i) {
-    struct sigaction action {};
+    struct sigaction action{};
     action.sa_handler = [](int number) { caught_signal = number; };
     action.sa_flags = static_cast<int>(SA_RESTART | (stop_signals[i] == SIGINT ? SA_RESETHAND : 0));
     sigaction(stop_signals[i], &action, &earlier_actions[i]);

@@ -54,9 +54,10 @@ Error refusal_of(const std::vector<Complaint>& complaints) {
   const std::size_t count = complaints.size();
   const std::string shown =
       count > most_complaints_shown ? fmt::format(" ({} shown)", most_complaints_shown) : "";
-  return Error::verbatim(Status::bad_input, fmt::format("{}\n{} error{}{}; the run was not started.",
-                                                        format_complaints(complaints, "error"),
-                                                        count, count == 1 ? "" : "s", shown));
+  return Error::verbatim(
+      Status::bad_input,
+      fmt::format("{}\n{} error{}{}; the run was not started.",
+                  format_complaints(complaints, "error"), count, count == 1 ? "" : "s", shown));
 }
 
 std::string suggestion(const std::string& word, const std::vector<std::string>& known) {

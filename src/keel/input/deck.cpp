@@ -35,7 +35,8 @@ const Deck::Block* Deck::find(const std::string& block) const {
 
 std::string read_deck_text(const std::filesystem::path& path) {
   const auto refusal = [&](const std::string& reason, const std::string& remedy) {
-    return Error(Status::bad_input, fmt::format("cannot read {}: {}", path.string(), reason), remedy);
+    return Error(Status::bad_input, fmt::format("cannot read {}: {}", path.string(), reason),
+                 remedy);
   };
   std::ifstream file(path, std::ios::binary);
   std::string text(largest_deck + 1, '\0');

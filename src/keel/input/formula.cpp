@@ -13,8 +13,8 @@ namespace {
 std::string misreading_of(const std::string& text, int results) {
   if (results != 1) return "it holds a comma outside a function's arguments";
   for (auto at = text.find('='); at != std::string::npos; at = text.find('=', at + 1)) {
-    const bool compares = text[at + 1] == '=' || std::string_view("<>=!").find(text[at - 1]) !=
-                                                     std::string_view::npos;
+    const bool compares = text[at + 1] == '=' ||
+                          std::string_view("<>=!").find(text[at - 1]) != std::string_view::npos;
     if (!compares) return "it holds a single =, where == compares";
   }
   return "";

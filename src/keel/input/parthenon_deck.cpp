@@ -68,7 +68,8 @@ class ParthenonParser {
   void abandon_continuation() {
     if (!pending_) return;
     deck_.complaints.push_back(
-        {pending_->place, fmt::format("the value of \"{}\" ends in & but does not go on", pending_->name),
+        {pending_->place,
+         fmt::format("the value of \"{}\" ends in & but does not go on", pending_->name),
          "Remove the last &, or add the rest of the value."});
     add_to_value("");
   }

@@ -102,7 +102,8 @@ double Section::number(const std::string& key, std::optional<double> fallback,
   std::optional<std::string> shown;
   if (fallback) shown = std::isfinite(*fallback) ? fmt::format("{}", *fallback) : "none";
   const Deck::Entry* const entry = declare(key, kind, shown, help);
-  const double harmless = fallback.value_or(contains(range, 1) ? 1 : std::min(range.least + 1, range.most));
+  const double harmless =
+      fallback.value_or(contains(range, 1) ? 1 : std::min(range.least + 1, range.most));
   if (entry == nullptr) return harmless;
 
   const std::optional<double> value = parse_number(entry->value);
@@ -115,8 +116,9 @@ double Section::number(const std::string& key, std::optional<double> fallback,
   } else if (whole && (*value != std::floor(*value) || std::abs(*value) >= largest_exact_integer)) {
     complain(key, subject + " is not a whole number below 2^53", "Round it.");
   } else if (!contains(range, *value) && value != fallback) {
-    complain(key, subject + " is out of range",
-             fmt::format("It must be {}.", bounds.empty() || std::isinf(*value) ? "finite" : bounds));
+    complain(
+        key, subject + " is out of range",
+        fmt::format("It must be {}.", bounds.empty() || std::isinf(*value) ? "finite" : bounds));
   } else {
     return *value;
   }
