@@ -25,6 +25,8 @@ add_subdirectory(src/keel/runtime)
 add_subdirectory(src/keel/input)
 add_subdirectory(src/keel/output)
 add_subdirectory(src/keel/driver)
+add_subdirectory(src/keel/mesh)
+add_subdirectory(src/keel/amr)
 add_subdirectory(src/keel/doctor)
 add_subdirectory(src/keel/cli)
 

@@ -4,7 +4,8 @@ keel_add_layer(cli
   SOURCES command_line.cpp
           doctor_command.cpp
           plot_command.cpp
-  PUBLIC keel::doctor keel::output CLI11::CLI11)
+          run_commands.cpp
+  PUBLIC keel::amr keel::doctor keel::output CLI11::CLI11)
 target_compile_definitions(keel_cli PRIVATE KEEL_VERSION="${PROJECT_VERSION}")
 
 add_executable(keel main.cpp)

@@ -4,12 +4,31 @@
 
 #include <csignal>
 
+#include "keel/input/keys.hpp"
 #include "keel/output/console.hpp"
 #include "keel/output/files.hpp"
 #include "keel/runtime/profile.hpp"
 #include "keel/runtime/ranks.hpp"
 
 namespace keel::cli {
+namespace {
+
+/// Replaces a size such as 1.5GiB or 80GB by its bytes, or returns what is wrong with it.
+std::string bytes_in_size(std::string& text) {
+  const std::map<std::string, double> units{
+      {"", 1},       {"b", 1},        {"kb", 1e3},     {"mb", 1e6},     {"gb", 1e9},
+      {"tb", 1e12},  {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}, {"tib", 0x1p40},
+      {"k", 0x1p10}, {"m", 0x1p20},   {"g", 0x1p30},   {"t", 0x1p40}};
+  const std::size_t end = std::min(text.find_first_not_of("0123456789.eE+"), text.size());
+  const std::optional<double> number = parse_number(text.substr(0, end));
+  const auto unit = units.find(lower_case(trimmed(text.substr(end))));
+  const double bytes = number && unit != units.end() ? *number * unit->second : 0;
+  if (bytes < 1 || bytes > 0x1p62) return text + " is not a size such as 64GiB or 80GB";
+  text = std::to_string(static_cast<Index>(bytes));
+  return "";
+}
+
+}  // namespace
 
 CommandLine::CommandLine(const std::string& name, const std::string& description)
     : app_(description, name) {
@@ -35,6 +54,11 @@ CLI::App& CommandLine::add(CLI::App& parent, const std::string& name,
       ->group(group);
   command.add_option("--threads", device_.threads, "CPU threads per rank")
       ->check(CLI::Range(1, 4096))
+      ->group(group);
+  command
+      .add_option("--device-memory", device_.memory_limit,
+                  "The memory that a rank may use, such as 64GiB")
+      ->transform(CLI::Validator(bytes_in_size, "SIZE"))
       ->group(group);
   command.add_option("--summary", summary_path_, "Write the results to this JSON file")
       ->group(group);

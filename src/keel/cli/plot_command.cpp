@@ -2,9 +2,11 @@
 
 #include <memory>
 
+#include "keel/amr/engine.hpp"
 #include "keel/cli/commands.hpp"
 #include "keel/output/files.hpp"
 #include "keel/output/picture.hpp"
+#include "keel/runtime/ranks.hpp"
 
 namespace keel::cli {
 namespace {
@@ -12,6 +14,8 @@ namespace {
 /// Hands the request to the engine that owns this kind of file.
 void plot(const PlotRequest& request) {
   const OpenFile readable(request.file, OpenFile::Mode::read);
+  if (request.file.extension() == ".phdf" || request.file.extension() == ".rhdf")
+    return ranks::on_root([&] { amr::plot(request); });
   throw Error(Status::bad_input,
               fmt::format("{} is not a kind of file that keel can draw", request.file.string()),
               "Give an output file of keel run or keel spectral inverse.");

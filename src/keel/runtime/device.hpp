@@ -16,6 +16,7 @@ struct DeviceOptions {
   bool share_gpu = false;     ///< Lets several ranks use one card.
   bool sync_kernels = false;  ///< Waits after each launch, so that a fault names its kernel.
   bool profile = false;
+  Index memory_limit = 0;  ///< If above 0, the most that a rank may allocate on its device.
 };
 
 struct DeviceInfo {

@@ -41,7 +41,12 @@ const char* memory_name() { return device().is_gpu ? "GPU memory" : "memory"; }
 
 Index device_bytes_in_use() { return bytes_in_use; }
 Index peak_device_bytes() { return peak_bytes; }
-Index available_device_bytes() { return backend().available_bytes(); }
+
+Index available_device_bytes() {
+  const Index limit = device_options().memory_limit;
+  const Index available = backend().available_bytes();
+  return limit > 0 ? std::clamp<Index>(limit - bytes_in_use, 0, available) : available;
+}
 
 void require_device_memory(Index bytes, const std::string& purpose, const std::string& remedy) {
   ranks::together([&] {

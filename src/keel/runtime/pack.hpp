@@ -24,6 +24,11 @@ KEEL_INLINE std::remove_const_t<T> load(View<T> from, Index at, int /*count*/ = 
 }
 
 template <class T>
+KEEL_INLINE T load_shifted(View<T> /*from*/, Index /*at*/, int /*count*/, int /*shift*/, T edge) {
+  return edge;
+}
+
+template <class T>
 KEEL_INLINE void store(View<T> to, Index at, T value, int /*count*/ = 1) {
   to[at] = value;
 }
@@ -90,6 +95,17 @@ KEEL_INLINE auto load(View<T> from, Index at, int count) {
   Pack<Value> pack = 1;
   where(lane_numbers<Value>() < static_cast<Value>(count), pack)
       .copy_from(from.address(at, count), std::experimental::element_aligned);
+  return pack;
+}
+
+/// The neighbours, on the side `shift` (-1 or 1), of the `count` values at `at`. The one that lies
+/// outside that run is not read; it is `edge`.
+template <class T>
+KEEL_INLINE Pack<T> load_shifted(View<T> from, Index at, int count, int shift, T edge) {
+  const Pack<T> source = lane_numbers<T>() + static_cast<T>(shift);
+  Pack<T> pack = edge;
+  where(source >= T{0} && source < static_cast<T>(count), pack)
+      .copy_from(from.address(at, count) + shift, std::experimental::element_aligned);
   return pack;
 }
 

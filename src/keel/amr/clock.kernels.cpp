@@ -1,0 +1,5 @@
+#include "keel/amr/clock.hpp"
+
+#include "keel/runtime/kernel.hpp"
+
+KEEL_KERNEL(keel::amr::Tick);

@@ -1,0 +1,27 @@
+// The amr engine as its users call it. Everything here is collective, and needs a selected device.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "keel/amr/problem.hpp"
+#include "keel/driver/driver.hpp"
+#include "keel/output/picture.hpp"
+
+namespace keel::amr {
+
+void run(const RunRequest& request, const std::vector<LawReader>& laws, Summary& summary);
+
+/// Reports what a run on some ranks would need, without any field. Sets `fits` in the summary, and
+/// returns the Error that the run would meet if it does not fit.
+std::optional<Error> check(const RunRequest& request, const std::vector<LawReader>& laws, int ranks,
+                           Index bytes_per_rank, Summary& summary);
+
+/// Every key, as Markdown.
+std::string key_reference(const std::vector<LawReader>& laws);
+
+/// Draws a slice of a dump or a checkpoint. Call it on one rank.
+void plot(const PlotRequest& request);
+
+}  // namespace keel::amr

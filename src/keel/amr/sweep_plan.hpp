@@ -1,0 +1,62 @@
+// How a tile lies in a team's scratch memory while its fluxes are taken, one axis at a time.
+// The swept axis is either the fastest or the slowest in scratch, so that a cell's neighbour is
+// always one fixed step away and the physics runs over a flat array, whatever the dimension.
+#pragma once
+
+#include "keel/mesh/tiling.hpp"
+
+namespace keel::amr {
+
+struct Sweep {
+  mesh::Extent padded;  ///< The tile and its halo along the axis.
+  Int3 cell_stride;     ///< Of the padded tile.
+  Int3 face_stride;     ///< Of the face values, which reach one cell past the tile on each side.
+  int step;             ///< From a cell to the next along the axis, in either array.
+  int face_values;
+  Divisor face_row;
+  int skipped_per_row;  ///< Halo cells that need no face values.
+};
+
+/// Sizes and offsets in a team's scratch, in doubles.
+struct ScratchLayout {
+  int cell_room = 0;  ///< Per component, as are the next two.
+  int face_room = 0;
+  int sum_room = 0;
+  int lower_at = 0;
+  int upper_at = 0;
+  int sums_at = 0;
+  int weights_at = 0;
+  int marks_at = 0;
+  int end = 0;
+};
+
+struct SweepNeeds {
+  int dimensions;
+  int depth;
+  int group;  ///< The components that are in scratch at once.
+  bool has_scalars;
+  bool has_marks;
+};
+
+/// For updating whole blocks.
+struct VolumePlan {
+  VolumePlan(const Int3& block_size, const SweepNeeds& needs);
+
+  mesh::Tiling tiling;
+  mesh::Extent extent;
+  Array<Sweep, 3> sweeps{};
+  ScratchLayout scratch;
+};
+
+/// For the fluxes on one face of a block: tiles with no thickness, one kind for each axis.
+struct FacePlan {
+  FacePlan(const Int3& block_size, const SweepNeeds& needs);
+
+  Array<mesh::Tiling, 3> tilings;
+  Array<mesh::Extent, 3> coarse_extents;
+  Array<Sweep, 3> sweeps{};
+  Divisor tiles_per_face;
+  ScratchLayout scratch;
+};
+
+}  // namespace keel::amr

@@ -1,0 +1,230 @@
+#include "keel/mesh/jobs.hpp"
+
+#include "keel/runtime/divisor.hpp"
+#include "keel/runtime/kernel.hpp"
+
+namespace keel::mesh {
+
+/// Jobs differ in size, so each gets the same number of teams and the spare ones return at once.
+template <class Job>
+struct JobShares {
+  static constexpr int team_size = 128;
+  View<const Job> jobs;
+  Divisor teams_per_job;
+  int cells_per_team;
+
+  template <class Team>
+  KEEL_INLINE const Job& job(const Team& team) const {
+    return jobs[teams_per_job.divide(static_cast<int>(team.tile())).quotient];
+  }
+
+  /// Calls `visit(cell)` for this team's share of a box that starts at 0 0 0.
+  template <class Team, class Visit>
+  KEEL_INLINE void for_each(const Team& team, const Int3& size, const Visit& visit) const {
+    const int first =
+        teams_per_job.divide(static_cast<int>(team.tile())).remainder * cells_per_team;
+    const int count = min(cells_per_team, size[0] * size[1] * size[2] - first);
+    const auto cell_of = [&](int number) {
+      const int row = number / size[0];
+      return Int3{number - row * size[0], row % size[1], row / size[1]};
+    };
+    if constexpr (lanes<double> == 1) {
+      team.for_each(count, [&](int number) { visit(cell_of(first + number)); });
+    } else {
+      Int3 cell = cell_of(first);
+      for (int number = 0; number < count; ++number) {
+        visit(cell);
+        if (++cell[0] == size[0]) cell = {0, cell[1] + 1, cell[2]};
+        if (cell[1] == size[1]) cell = {0, 0, cell[2] + 1};
+      }
+    }
+  }
+};
+
+template <class Job>
+JobShares<Job> share_out(const Jobs<Job>& jobs) {
+  const int cells_per_team = device().is_gpu ? 256 : 4096;
+  const Index teams = max<Index>(1, ceil_div<Index>(jobs.most_cells, cells_per_team));
+  checked_int(teams * jobs.list.size(), "the number of tiles");
+  return {jobs.list, Divisor(static_cast<int>(teams)), cells_per_team};
+}
+
+template <class Job>
+Tiles tiles_of(const JobShares<Job>& shares, Index values) {
+  return {.count = shares.jobs.size() * shares.teams_per_job.value(),
+          .bytes = values * bytes_of<double>};
+}
+
+KEEL_INLINE Int3 doubled(const Int3& cell) { return shifted(cell, cell); }
+
+/// The mean of the 2^D fine cells that start at `first`, added in pairs to keep mirror symmetry.
+KEEL_INLINE double mean_of_children(View<const double> values, Index first, int y_stride,
+                                    int z_stride, int dimensions) {
+  const auto pair = [&](Index at) { return values[at] + values[at + 1]; };
+  const auto square = [&](Index at) { return pair(at) + pair(at + y_stride); };
+  if (dimensions == 1) return 0.5 * pair(first);
+  if (dimensions == 2) return 0.25 * square(first);
+  return 0.125 * (square(first) + square(first + z_stride));
+}
+
+struct TransferBoxes : JobShares<Transfer> {
+  LinkedStorage from;
+  LinkedStorage to;
+  int dimensions;
+  int components;
+
+  template <class Team>
+  KEEL_HD void operator()(const Team& team) const {
+    const Transfer transfer = job(team);
+    for_each(team, transfer.size, [&](const Int3& cell) {
+      const Cursor source = from.cursor(transfer.from, transfer.restricts ? doubled(cell) : cell);
+      const Cursor target = to.cursor(transfer.to, cell);
+      for (int c = 0; c < components; ++c) {
+        target[c] = transfer.restricts
+                        ? mean_of_children(source.values, source.at(c), transfer.from.y_stride,
+                                           transfer.from.z_stride, dimensions)
+                        : source[c];
+      }
+    });
+  }
+};
+
+struct Prolong : JobShares<Prolongation> {
+  HaloView from;
+  CoarseZones coarse;
+  LinkedStorage to;
+  Components components;
+
+  /// One coarse cell, stored as such or as its children.
+  struct Source {
+    Cursor cursor;
+    int y_stride;
+    int z_stride;
+    bool is_fine;
+
+    KEEL_INLINE double value(int component, int dimensions) const {
+      if (!is_fine) return cursor[component];
+      return mean_of_children(cursor.values, cursor.at(component), y_stride, z_stride, dimensions);
+    }
+  };
+
+  KEEL_INLINE Source source(const Prolongation& job, const Int3& cell) const {
+    const Int3 offset = offset_of(cell, coarse.block_size);
+    const Link link = coarse.links[Index{job.table} * zone_count(from.dimensions) +
+                                   zone_at(from.dimensions, offset)];
+    if (link.exists()) return {from.storage.cursor(link, cell), 0, 0, false};
+    const Link fine = from.link(job.block, offset);
+    return {from.storage.cursor(fine, doubled(cell)), fine.y_stride, fine.z_stride, true};
+  }
+
+  KEEL_INLINE static double minmod(double a, double b) {
+    return max(0.0, min(a, b)) + min(0.0, max(a, b));
+  }
+
+  KEEL_INLINE void fill_children(const Prolongation& job, const Int3& cell) const {
+    const int dimensions = from.dimensions;
+    const Source centre = source(job, cell);
+    Array<Array<Source, 2>, 3> beside{};
+    Array<Array<bool, 2>, 3> is_mirrored{};
+    KEEL_UNROLL
+    for (int d = 0; d < 3; ++d) {
+      KEEL_UNROLL
+      for (int side = 0; side < 2; ++side) {
+        if (d >= dimensions) continue;
+        const int next = cell[d] + 2 * side - 1;
+        const bool leaves_block = next == (side == 0 ? -1 : coarse.block_size[d]);
+        const Side wall = leaves_block ? job.walls[d][side] : Side::periodic;
+        beside[d][side] = wall == Side::periodic ? source(job, replaced(cell, d, next)) : centre;
+        is_mirrored[d][side] = wall == Side::reflecting;
+      }
+    }
+
+    const Cursor target = to.cursor(job.to, doubled(cell));
+    for (int c = 0; c < components.count; ++c) {
+      const double middle = centre.value(c, dimensions);
+      Real3 quarter_slope{};
+      KEEL_UNROLL
+      for (int d = 0; d < 3; ++d) {
+        if (d >= dimensions) continue;
+        const auto neighbour = [&](int side) {
+          const double value = beside[d][side].value(c, dimensions);
+          return is_mirrored[d][side] && components.points_along(c, d) ? -value : value;
+        };
+        quarter_slope[d] = 0.25 * minmod(middle - neighbour(0), neighbour(1) - middle);
+      }
+      KEEL_UNROLL
+      for (int child = 0; child < 8; ++child) {
+        if (child >= 1 << dimensions) continue;
+        const auto part = [&](int d) {
+          return (child >> d & 1) != 0 ? quarter_slope[d] : -quarter_slope[d];
+        };
+        const Index at =
+            (child & 1) + (child >> 1 & 1) * job.to.y_stride + Index{child >> 2} * job.to.z_stride;
+        target.values[target.at(c) + at] = middle + (part(0) + part(1) + part(2));
+      }
+    }
+  }
+
+  template <class Team>
+  KEEL_HD void operator()(const Team& team) const {
+    const Prolongation& mine = job(team);
+    for_each(team, mine.coarse.size,
+             [&](const Int3& cell) { fill_children(mine, shifted(mine.coarse.lower, cell)); });
+  }
+};
+
+struct FillWalls : JobShares<WallFill> {
+  HaloView field;
+  Components components;
+
+  template <class Team>
+  KEEL_HD void operator()(const Team& team) const {
+    const WallFill& fill = job(team);
+    for_each(team, fill.box.size, [&](const Int3& within) {
+      const Int3 cell = shifted(fill.box.lower, within);
+      Int3 image = cell;
+      Array<bool, 3> is_mirrored{};
+      KEEL_UNROLL
+      for (int d = 0; d < 3; ++d) {
+        const int size = field.block_size[d];
+        if (cell[d] >= 0 && cell[d] < size) continue;
+        const Side wall = cell[d] < 0 ? fill.walls[d][0] : fill.walls[d][1];
+        is_mirrored[d] = wall == Side::reflecting;
+        if (wall == Side::reflecting) image[d] = (cell[d] < 0 ? -1 : 2 * size - 1) - cell[d];
+        if (wall == Side::outflow) image[d] = cell[d] < 0 ? 0 : size - 1;
+      }
+      const Cursor source = field.cursor(fill.block, image);
+      const Cursor target = field.cursor(fill.block, cell);
+      for (int c = 0; c < components.count; ++c) {
+        bool flips = false;
+        KEEL_UNROLL
+        for (int d = 0; d < 3; ++d) flips |= is_mirrored[d] && components.points_along(c, d);
+        target[c] = flips ? -source[c] : source[c];
+      }
+    });
+  }
+};
+
+KEEL_LAUNCHES void run_jobs(const Jobs<Transfer>& jobs, const LinkedStorage& from,
+                            const LinkedStorage& to, int dimensions, int components) {
+  const auto shares = share_out(jobs);
+  for_each_tile(tiles_of(shares, 2 * jobs.cells * components),
+                TransferBoxes{shares, from, to, dimensions, components});
+}
+
+KEEL_LAUNCHES void run_jobs(const Jobs<Prolongation>& jobs, const HaloView& from,
+                            const CoarseZones& coarse, const LinkedStorage& to,
+                            const Components& components) {
+  const auto shares = share_out(jobs);
+  for_each_tile(tiles_of(shares, (1 + (1 << from.dimensions)) * jobs.cells * components.count),
+                Prolong{shares, from, coarse, to, components});
+}
+
+KEEL_LAUNCHES void run_jobs(const Jobs<WallFill>& jobs, const HaloView& field,
+                            const Components& components) {
+  const auto shares = share_out(jobs);
+  for_each_tile(tiles_of(shares, 2 * jobs.cells * components.count),
+                FillWalls{shares, field, components});
+}
+
+}  // namespace keel::mesh
