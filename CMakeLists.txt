@@ -30,6 +30,8 @@ add_subdirectory(src/keel/amr)
 add_subdirectory(src/keel/doctor)
 add_subdirectory(src/keel/cli)
 
+include(cmake/Package.cmake)
+
 if(KEEL_TESTS)
   enable_testing()
   add_subdirectory(tests)

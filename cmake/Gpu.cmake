@@ -1,5 +1,5 @@
 # Chooses the GPU back end. Sets KEEL_GPU to cuda, hip or none, and defines keel_gpu_runtime (the
-# vendor's host library) and keel_compile_for_gpu(target source).
+# vendor's host library) .
 
 if(NOT DEFINED KEEL_GPU)
   include(CheckLanguage)
@@ -57,28 +57,3 @@ elseif(NOT KEEL_GPU STREQUAL "none")
   message(FATAL_ERROR "KEEL_GPU is '${KEEL_GPU}'; use cuda, hip or none.")
 endif()
 message(STATUS "keel: GPU back end ${KEEL_GPU} ${KEEL_GPU_ARCHITECTURES}")
-
-function(keel_compile_for_gpu target source)
-  cmake_path(GET source STEM LAST_ONLY stem)
-  if(KEEL_GPU STREQUAL "cuda")
-    # CMake gives a file one language, so the second pass goes through a file that includes it.
-    set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/${target}.gpu/${stem}.cu)
-    file(RELATIVE_PATH relative ${CMAKE_CURRENT_BINARY_DIR}/${target}.gpu ${source})
-    file(CONFIGURE OUTPUT ${wrapper} CONTENT "#include \"${relative}\"\n")
-    target_sources(${target} PRIVATE ${wrapper})
-  elseif(KEEL_GPU STREQUAL "hip")
-    set(object ${CMAKE_CURRENT_BINARY_DIR}/${target}.${stem}.hip.o)
-    list(TRANSFORM KEEL_GPU_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE flags)
-    list(APPEND flags $<$<BOOL:${KEEL_WARNINGS_AS_ERRORS}>:-Werror>)
-    add_custom_command(OUTPUT ${object} DEPENDS ${source} DEPFILE ${object}.d
-      COMMAND ${KEEL_HIPCC} -x hip -std=c++20 -O2 -fPIC ${flags}
-              "-I$<JOIN:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,;-I>"
-              "-D$<JOIN:$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>,;-D>"
-              -MD -MF ${object}.d -c ${source} -o ${object}
-      COMMENT "Building HIP object ${stem} of ${target}" COMMAND_EXPAND_LISTS VERBATIM)
-    add_custom_target(${target}.${stem}.hip DEPENDS ${object})
-    add_dependencies(keel_gpu_pass ${target}.${stem}.hip)
-    add_dependencies(${target} ${target}.${stem}.hip)
-    target_sources(${target} PRIVATE ${object})
-  endif()
-endfunction()

@@ -1,14 +1,4 @@
-# keel_add_sources(target source...)
-# Adds sources to a target. Those named *.kernels.cpp are compiled once for each back end.
-function(keel_add_sources target)
-  target_sources(${target} PRIVATE ${ARGN})
-  foreach(source IN LISTS ARGN)
-    if(source MATCHES "\\.kernels\\.cpp$")
-      cmake_path(ABSOLUTE_PATH source)
-      keel_compile_for_gpu(${target} ${source})
-    endif()
-  endforeach()
-endfunction()
+include(${CMAKE_CURRENT_LIST_DIR}/Sources.cmake)
 
 # keel_add_layer(name SOURCES source... [PUBLIC library...] [PRIVATE library...])
 # Defines the library keel::name.

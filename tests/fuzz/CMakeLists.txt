@@ -10,3 +10,4 @@ function(keel_add_fuzzer name)
 endfunction()
 
 keel_add_fuzzer(elf LIBRARIES keel::doctor)
+keel_add_fuzzer(deck LIBRARIES keel::amr)

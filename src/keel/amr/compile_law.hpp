@@ -18,7 +18,7 @@ class KernelsFor final : public LawKernels {
 
   void average_level_fluxes(const Stage& stage, View<const mesh::LevelFace> faces) const override {
     if (faces.empty()) return;
-    const FacePlan plan(stage.in.block_size, needs_of(stage));
+    const FacePlan plan(needs_of(stage));
     const Index cells =
         faces.size() * mesh::volume_of(stage.in.block_size) / stage.in.block_size[0];
     for_each_tile(
@@ -34,7 +34,7 @@ class KernelsFor final : public LawKernels {
     if constexpr (L::size == 0) {
       advect_upwind(stage, blocks, law_.velocity);
     } else {
-      const VolumePlan plan(stage.in.block_size, needs_of(stage));
+      const VolumePlan& plan = VolumePlan::best(needs_of(stage));
       const Index cells = blocks.size() * mesh::volume_of(stage.in.block_size);
       for_each_tile(
           {.count = plan.tiling.count(blocks.size()),
@@ -58,8 +58,7 @@ class KernelsFor final : public LawKernels {
                      [[maybe_unused]] View<const int> children) const override {
     if constexpr (HasAdmissibleStates<L>) {
       const Int3& size = survey.field.block_size;
-      const mesh::Extent families(
-          {ceil_div(size[0], 2), ceil_div(size[1], 2), ceil_div(size[2], 2)});
+      const mesh::Extent families(mesh::halved(size));
       for_each_tile({.count = children.size(),
                      .bytes = children.size() * mesh::volume_of(size) * bytes_per_cell(0)},
                     FlattenUnsoundFamilies<L>{law_, survey, children, families});
@@ -97,9 +96,10 @@ class KernelsFor final : public LawKernels {
   static Index bytes_per_cell(int scalars) { return (L::size + scalars) * bytes_of<double>; }
 
   static SweepNeeds needs_of(const Stage& stage) {
-    return {.dimensions = stage.in.dimensions,
+    return {.block_size = stage.in.block_size,
+            .dimensions = stage.in.dimensions,
             .depth = stage.depth(),
-            .group = L::size > 0 ? L::size : min(Group<L>::width, stage.scalars),
+            .group_width = group_width(L::size),
             .has_scalars = stage.scalars > 0,
             .has_marks = stage.has_marks()};
   }

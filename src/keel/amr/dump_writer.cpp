@@ -79,8 +79,7 @@ class DumpWriter {
       for (std::size_t i = 0; i < chunks.size(); ++i)
         chunks[i] = deflated(bytes.subspan(i * length, length));
       const hdf5::Node dataset = file.open(field.name);
-      const Int3 corner =
-          mesh::shifted(batch.box.lower, {-box_.lower[0], -box_.lower[1], -box_.lower[2]});
+      const Int3 corner = mesh::shifted(batch.box.lower, mesh::negated(box_.lower));
       const int first_leaf = solution_.mesh.first_leaf() + batch.first_block;
       for (Index i = 0; i < std::ssize(chunks); ++i) {
         dataset.write_chunk(

@@ -52,6 +52,10 @@ template <class L>
 concept HasAdmissibleStates = requires(L law, ScalarState<L> w) { law.admissible(w); };
 
 template <class L>
+concept CarriesScalars =
+    L::carrier >= 0 || requires(L law, ScalarState<L> w) { law.scalar_weights(w, w, 0); };
+
+template <class L>
 concept HasFloors = requires(L law, ScalarState<L> u) { law.apply_floors(u); };
 
 template <class L>

@@ -75,7 +75,7 @@ struct FlattenUnsoundFamilies {
       const Int3 parent = families.cell(number);
       const auto child = [&](int n) {
         return survey.field.storage.cursor(
-            own, mesh::shifted(mesh::shifted(parent, parent), {n & 1, n >> 1 & 1, n >> 2}));
+            own, mesh::shifted(mesh::doubled(parent), {n & 1, n >> 1 & 1, n >> 2}));
       };
       bool is_fine = true;
       for (int n = 0; n < family_size; ++n) {

@@ -1,7 +1,10 @@
 #include "keel/amr/sweep_plan.hpp"
 
 #include <algorithm>
-#include <cstdlib>
+#include <array>
+
+#include <deque>
+#include <optional>
 
 #include "keel/runtime/device.hpp"
 #include "keel/runtime/error.hpp"
@@ -34,18 +37,20 @@ ScratchLayout layout_of(const Array<Sweep, 3>& sweeps, int cells, int axes_at_on
   // The last pack of an array runs past its end.
   const int lanes = pack_size<double>();
   const auto room = [&](int values) { return round_up(values + lanes - 1, lanes); };
+  const int width = device().is_gpu ? interleaved_width(needs.group_width) : needs.group_width;
   ScratchLayout layout{.sum_room = room(cells)};
   for (int d = 0; d < needs.dimensions; ++d) {
     layout.cell_room = std::max(layout.cell_room, room(sweeps[d].padded.volume()));
     layout.face_room = std::max(layout.face_room, room(sweeps[d].face_values));
   }
-  layout.lower_at = needs.group * layout.cell_room;
-  layout.upper_at = layout.lower_at + needs.group * layout.face_room;
-  layout.sums_at = layout.upper_at + needs.group * layout.face_room;
-  layout.weights_at = layout.sums_at + needs.group * layout.sum_room;
+  layout.lower_at = width * layout.cell_room;
+  layout.upper_at = layout.lower_at + width * layout.face_room;
+  layout.sums_at = layout.upper_at + width * layout.face_room;
+  layout.weights_at = layout.sums_at + width * layout.sum_room;
   layout.marks_at =
       layout.weights_at + (needs.has_scalars ? 2 * axes_at_once * layout.face_room : 0);
-  layout.end = layout.marks_at + (needs.has_marks ? layout.cell_room + layout.face_room : 0);
+  layout.zones_at = round_up(layout.marks_at + (needs.has_marks ? layout.cell_room + layout.face_room : 0), 2);
+  layout.end = layout.zones_at + zone_room;
   return layout;
 }
 
@@ -56,49 +61,89 @@ bool fits(const ScratchLayout& layout) {
   return layout.end * bytes_of<double> <= budget;
 }
 
-void halve_longest(Int3& size) {
-  const int axis = size[2] >= size[1] && 2 * size[2] > size[0] ? 2 : 2 * size[1] > size[0] ? 1 : 0;
-  if (size[axis] <= 2) {
-    throw Error(Status::cannot_run, "the law has too many coupled components for this device",
-                "Couple fewer components, or use --device cpu.");
+Error too_many_components() {
+  return {Status::cannot_run, "the law has too many coupled components for this device",
+          "Couple fewer components, or use --device cpu."};
+}
+
+VolumePlan volume_plan(const SweepNeeds& needs, const Int3& largest) {
+  VolumePlan plan{
+      .tiling = mesh::Tiling({.size = needs.block_size}, largest, {pack_size<double>(), 1, 1})};
+  plan.extent = mesh::Extent(plan.tiling.size());
+  for (int d = 0; d < needs.dimensions; ++d)
+    plan.sweeps[d] = sweep_of(plan.tiling.size(), d, needs.depth);
+  plan.scratch = layout_of(plan.sweeps, plan.extent.volume(), needs.dimensions, needs);
+  return plan;
+}
+
+/// Roughly the instructions that a block takes. Rows are loaded in whole packs or cache sectors,
+/// and a phase takes as long for a few values as for one per thread.
+double cost_of(const VolumePlan& plan, int dimensions) {
+  const int row_granule = device().is_gpu ? 4 : pack_size<double>();
+  const int least_phase = device().is_gpu ? 160 : 16;
+  double cost = 0;
+  for (int d = 0; d < dimensions; ++d) {
+    const Int3 padded = plan.sweeps[d].padded.size();
+    cost += (round_up(padded[0], row_granule) + row_granule / 2.0) * padded[1] * padded[2] +
+            3.0 * (plan.sweeps[d].face_values + least_phase);
   }
-  size[axis] /= 2;
+  return cost * plan.tiling.per_item();
+}
+
+VolumePlan cheapest_plan(const SweepNeeds& needs) {
+  constexpr std::array sizes{2,  3,  4,  5,  6,  7,   8,   10,  12,  16,
+                             20, 24, 32, 48, 64, 128, 256, 512, 1024};
+  constexpr Index most_cells = 4096;
+  const int count = std::ssize(sizes);
+  std::optional<VolumePlan> cheapest;
+  mesh::for_each_cell(
+      {.size = {count, needs.dimensions > 1 ? count : 1, needs.dimensions > 2 ? count : 1}},
+      [&](const Int3& choice) {
+        const Int3 largest{sizes[choice[0]], sizes[choice[1]], sizes[choice[2]]};
+        if (mesh::volume_of(largest) > most_cells) return;
+        const VolumePlan plan = volume_plan(needs, largest);
+        if (fits(plan.scratch) &&
+            (!cheapest || cost_of(plan, needs.dimensions) < cost_of(*cheapest, needs.dimensions))) {
+          cheapest = plan;
+        }
+      });
+  if (!cheapest) throw too_many_components();
+  return *cheapest;
 }
 
 }  // namespace
 
-VolumePlan::VolumePlan(const Int3& block_size, const SweepNeeds& needs) {
-  constexpr Array<Int3, 3> on_gpu{{{512, 1, 1}, {32, 16, 1}, {8, 8, 8}}};
-  constexpr Array<Int3, 3> on_cpu{{{1024, 1, 1}, {64, 16, 1}, {32, 8, 8}}};
-  Int3 start = (device().is_gpu ? on_gpu : on_cpu)[needs.dimensions - 1];
-  if (const char* t = std::getenv("TILE"))
-    std::sscanf(t, "%d,%d,%d", &start[0], &start[1], &start[2]);  // TUNE
-  for (Int3 largest = start;; halve_longest(largest)) {
-    tiling = mesh::Tiling({.size = block_size}, largest, {pack_size<double>(), 1, 1});
-    extent = mesh::Extent(tiling.size());
-    for (int d = 0; d < needs.dimensions; ++d) sweeps[d] = sweep_of(tiling.size(), d, needs.depth);
-    scratch = layout_of(sweeps, extent.volume(), needs.dimensions, needs);
-    if (fits(scratch)) return;
+const VolumePlan& VolumePlan::best(const SweepNeeds& needs) {
+  struct Known {
+    SweepNeeds needs;
+    bool on_gpu;
+    VolumePlan plan;
+  };
+  static std::deque<Known> known;
+  for (const Known& entry : known) {
+    if (entry.needs == needs && entry.on_gpu == device().is_gpu) return entry.plan;
   }
+  return known.emplace_back(Known{needs, device().is_gpu, cheapest_plan(needs)}).plan;
 }
 
-FacePlan::FacePlan(const Int3& block_size, const SweepNeeds& needs) {
-  constexpr Array<Int3, 3> widest{{{1, 1, 1}, {128, 128, 1}, {16, 16, 8}}};
-  for (Int3 largest = widest[needs.dimensions - 1];; halve_longest(largest)) {
+FacePlan::FacePlan(const SweepNeeds& needs) {
+  // A tile is `across` cells long on the first axis in the face, and 8 or fewer on the second.
+  for (int across = needs.dimensions == 3 ? 16 : 128; across >= 2; across /= 2) {
     int most_tiles = 1;
     for (int d = 0; d < needs.dimensions; ++d) {
-      const Int3 across = d == 2 ? Int3{largest[0], largest[2], 1} : largest;
-      tilings[d] = mesh::Tiling({.size = mesh::replaced(block_size, d, 1)}, across, {2, 2, 2});
-      const Int3& size = tilings[d].size();
-      coarse_extents[d] =
-          mesh::Extent({ceil_div(size[0], 2), ceil_div(size[1], 2), ceil_div(size[2], 2)});
-      sweeps[d] = sweep_of(mesh::replaced(size, d, 0), d, needs.depth);
+      const int second = std::min(across, 8);
+      const Int3 largest{across, d == 2 ? second : across, second};
+      tilings[d] =
+          mesh::Tiling({.size = mesh::replaced(needs.block_size, d, 1)}, largest, {2, 2, 2});
+      coarse_extents[d] = mesh::Extent(mesh::halved(tilings[d].size()));
+      sweeps[d] = sweep_of(mesh::replaced(tilings[d].size(), d, 0), d, needs.depth);
       most_tiles = std::max(most_tiles, tilings[d].per_item());
     }
     tiles_per_face = Divisor(most_tiles);
     scratch = layout_of(sweeps, 0, 1, needs);
     if (fits(scratch)) return;
   }
+  throw too_many_components();
 }
 
 }  // namespace keel::amr

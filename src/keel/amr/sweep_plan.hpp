@@ -3,9 +3,16 @@
 // always one fixed step away and the physics runs over a flat array, whatever the dimension.
 #pragma once
 
+#include "keel/mesh/links.hpp"
 #include "keel/mesh/tiling.hpp"
 
 namespace keel::amr {
+
+/// How many components are in scratch at once, for a law with this many coupled ones.
+KEEL_INLINE constexpr int group_width(int coupled) { return coupled > 0 ? coupled : 5; }
+
+/// Odd, so that neighbouring threads of a GPU use different banks.
+KEEL_INLINE constexpr int interleaved_width(int width) { return width | 1; }
 
 struct Sweep {
   mesh::Extent padded;  ///< The tile and its halo along the axis.
@@ -27,20 +34,27 @@ struct ScratchLayout {
   int sums_at = 0;
   int weights_at = 0;
   int marks_at = 0;
+  int zones_at = 0;
   int end = 0;
 };
 
+inline constexpr int zone_room = 9 * sizeof(mesh::Zone) / sizeof(double);
+
 struct SweepNeeds {
+  Int3 block_size;
   int dimensions;
   int depth;
-  int group;  ///< The components that are in scratch at once.
+  int group_width;
   bool has_scalars;
   bool has_marks;
+
+  friend bool operator==(const SweepNeeds&, const SweepNeeds&) = default;
 };
 
 /// For updating whole blocks.
 struct VolumePlan {
-  VolumePlan(const Int3& block_size, const SweepNeeds& needs);
+  /// The tiles that fit in scratch and waste the least.
+  static const VolumePlan& best(const SweepNeeds& needs);
 
   mesh::Tiling tiling;
   mesh::Extent extent;
@@ -50,7 +64,7 @@ struct VolumePlan {
 
 /// For the fluxes on one face of a block: tiles with no thickness, one kind for each axis.
 struct FacePlan {
-  FacePlan(const Int3& block_size, const SweepNeeds& needs);
+  explicit FacePlan(const SweepNeeds& needs);
 
   Array<mesh::Tiling, 3> tilings;
   Array<mesh::Extent, 3> coarse_extents;

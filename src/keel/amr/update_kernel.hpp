@@ -9,13 +9,10 @@ namespace keel::amr {
 template <class L>
 struct Update {
   using Real = Pack<double>;
-  using Values = Array<Real, Group<L>::width>;
-#ifndef TUNE_THREADS
-#define TUNE_THREADS 320
-#define TUNE_UNIT 640
-#endif
-  static constexpr int team_size = TUNE_THREADS;
-  static constexpr int threads_per_unit = TUNE_UNIT;
+  using Values = Array<Real, group_width(L::size)>;
+  using Tile = mesh::Tiling::Tile;
+  static constexpr int team_size = 320;
+  static constexpr int threads_per_unit = 2 * team_size;
 
   L law;
   Stage stage;
@@ -25,95 +22,101 @@ struct Update {
   template <class Team>
   KEEL_HD void operator()(const Team& team) const {
     if (stage.clock().skips(stage.reporter.stage)) return;
-    const mesh::Tiling::Tile tile = plan.tiling.tile(team.tile());
+    const Tile tile = plan.tiling.tile(team.tile());
     const mesh::BlockInfo& info = blocks[tile.item];
-    const int dimensions = stage.in.dimensions;
     const View<double> scratch = team.template scratch<double>();
+    look_up_zones(team, stage.in, info.block, plan.scratch);
 
-    for (auto group = Group<L>::coupled(); group.exists(); group = group.next(stage.scalars)) {
-      for (int axis = 0; axis < dimensions; ++axis) {
-        const Sweeper<L, Team> sweeper{law,
-                                       stage,
-                                       team,
-                                       plan.scratch,
-                                       plan.sweeps[axis],
-                                       scratch,
-                                       group,
-                                       axis,
-                                       plan.scratch.weights_at + 2 * axis * plan.scratch.face_room};
+    for_each_group<L>(stage.scalars, [&](const auto& group) {
+      KEEL_NO_UNROLL
+      for (int axis = 0; axis < stage.in.dimensions; ++axis) {
+        const int weights_at = plan.scratch.weights_at + 2 * axis * plan.scratch.face_room;
+        const Sweeper<L, Team, std::decay_t<decltype(group)>> sweeper{
+            law, stage, team, plan.scratch, plan.sweeps[axis], scratch, group, axis, weights_at};
         sweeper.take_fluxes(info.block, tile.lower);
         if (info.finer_faces != 0) use_finer_fluxes(sweeper, info, tile.lower);
-        if (axis + 1 < dimensions) {
-          for_each_rate(sweeper, info, tile,
-                        [&](const Int3& /*cell*/, int count, int at, const Values& rate) {
-                          group.for_each([&](int member) {
-                            store(scratch, sum_at(member) + at, rate[member], count);
-                          });
-                        });
+        if (axis + 1 < stage.in.dimensions) {
+          accumulate(sweeper, info, tile);
         } else {
           finish(sweeper, info, tile);
         }
       }
-    }
+    });
   }
 
  private:
-  KEEL_INLINE int sum_at(int member) const {
-    return plan.scratch.sums_at + member * plan.scratch.sum_room;
+  KEEL_INLINE GroupArray<Values::size()> sums(View<double> scratch) const {
+    return {scratch, plan.scratch.sums_at, plan.scratch.sum_room};
   }
 
-  template <class Team>
-  KEEL_INLINE void use_finer_fluxes(const Sweeper<L, Team>& sweeper, const mesh::BlockInfo& info,
-                                    const Int3& lower) const {
+  template <class Sweep>
+  KEEL_INLINE void use_finer_fluxes(const Sweep& sweeper, const mesh::BlockInfo& info,
+                                    const Int3& corner) const {
     const int axis = sweeper.axis;
     const Int3 size = plan.extent.size();
     const Int3 face = mesh::replaced(size, axis, 1);
+    KEEL_NO_UNROLL
     for (int side = 0; side < 2; ++side) {
       const int within = side * mesh::along(size, axis);
       const int edge = side * mesh::along(stage.in.block_size, axis);
-      if (!info.has_finer(axis, side) || mesh::along(lower, axis) + within != edge) continue;
+      if (!info.has_finer(axis, side) || mesh::along(corner, axis) + within != edge) continue;
       sweeper.team.for_each(face[0] * face[1] * face[2], [&](int number) {
         const int row = number / face[0];
         const Int3 cell =
             mesh::replaced({number % face[0], row % face[1], row / face[1]}, axis, within);
         const mesh::Cursor finer =
-            stage.level_fluxes.cursor(info.block, axis, side, mesh::shifted(lower, cell));
-        sweeper.group.for_each([&](int member) {
-          sweeper.scratch[sweeper.flux_at(member, cell)] = finer[sweeper.group.first + member];
+            stage.level_fluxes.cursor(info.block, axis, side, mesh::shifted(corner, cell));
+        sweeper.group.for_each([&](int place) {
+          sweeper.scratch[sweeper.fluxes().at(place, sweeper.face_of(cell))] =
+              finer[sweeper.group.first + sweeper.group.turned(place, axis)];
         });
       });
     }
     sweeper.team.barrier();
   }
 
-  /// Calls `visit(cell, count, offset in the sums, rate of change from the axes so far)`.
-  template <class Team, class Visit>
-  KEEL_INLINE void for_each_rate(const Sweeper<L, Team>& sweeper, const mesh::BlockInfo& info,
-                                 const mesh::Tiling::Tile& tile, const Visit& visit) const {
-    const View<double> scratch = sweeper.scratch;
+  /// Calls `visit(cell, count, index in the sums, rate of change from the axes so far)`.
+  template <class Sweep, class Visit>
+  KEEL_INLINE void for_each_rate(const Sweep& sweeper, const mesh::BlockInfo& info,
+                                 const Tile& tile, const Visit& visit) const {
     const double inverse_width = info.inverse_width[sweeper.axis];
     const Int3 size = plan.extent.size();
     mesh::for_each_owned_run(sweeper.team, tile, plan.extent, [&](const Int3& cell, int count) {
-      const Int3 within = mesh::shifted(cell, {-tile.lower[0], -tile.lower[1], -tile.lower[2]});
-      const int at = dot(within, {1, size[0], size[0] * size[1]});
+      const Int3 within = mesh::shifted(cell, mesh::negated(tile.lower));
+      const int at = offset_in(within, {1, size[0], size[0] * size[1]});
+      const int face = sweeper.face_of(within);
       Values rate{};
+      if (sweeper.axis > 0) {
+        sweeper.group.for_each(
+            [&](int member) { rate[member] = sums(sweeper.scratch).get(member, at); });
+      }
       sweeper.group.for_each([&](int member) {
-        const int face = sweeper.flux_at(member, within);
-        rate[member] =
-            (load(scratch, face) - load(scratch, face + sweeper.sweep.step)) * inverse_width;
-        if (sweeper.axis > 0) rate[member] += load(scratch, sum_at(member) + at);
+        const int place = sweeper.group.turned(member, sweeper.axis);
+        rate[member] += inverse_width * (sweeper.fluxes().get(place, face) -
+                                         sweeper.fluxes().get(place, face + sweeper.sweep.step));
       });
       visit(cell, count, at, rate);
     });
   }
 
-  template <class Team>
-  KEEL_INLINE void finish(const Sweeper<L, Team>& sweeper, const mesh::BlockInfo& info,
-                          const mesh::Tiling::Tile& tile) const {
-    const Group<L>& group = sweeper.group;
+  template <class Sweep>
+  KEEL_INLINE void accumulate(const Sweep& sweeper, const mesh::BlockInfo& info,
+                              const Tile& tile) const {
+    for_each_rate(
+        sweeper, info, tile, [&](const Int3& /*cell*/, int count, int at, const Values& rate) {
+          sweeper.group.for_each(
+              [&](int member) { sums(sweeper.scratch).set(member, at, rate[member], count); });
+        });
+  }
+
+  template <class Sweep>
+  KEEL_INLINE void finish(const Sweep& sweeper, const mesh::BlockInfo& info,
+                          const Tile& tile) const {
+    const auto& group = sweeper.group;
+    constexpr bool is_coupled = decltype(sweeper.group)::is_coupled;
     const int block = info.block;
     const mesh::Link own = mesh::Link::packed(block, 0, {.size = stage.in.block_size});
-    const mesh::Slot in = stage.in.storage.blocks[block];
+    const mesh::Slot in = zones_in(sweeper.scratch, plan.scratch)[1].values;
     const mesh::Slot base = stage.base[block];
     const mesh::Slot out = stage.out[block];
     const double dt = stage.clock().dt;
@@ -124,18 +127,18 @@ struct Update {
         return own.at(cell) + (group.first + member) * own.component_stride;
       };
       Values u{};
+      Values start{};
       group.for_each([&](int member) { u[member] = load(in, at(member), count); });
-      if constexpr (HasSource<L>) {
-        if (group.is_coupled) rate = Sum{}(rate, source(info, cell, u, dt));
+      if (stage.weights.base != 0) {
+        group.for_each([&](int member) { start[member] = load(base, at(member), count); });
       }
-      if (const double weight = stage.weights.base; weight != 0) {
-        group.for_each([&](int member) {
-          u[member] = (1 - weight) * u[member] + weight * load(base, at(member), count);
-        });
-      }
-      group.for_each([&](int member) { u[member] += stage.weights.rate * dt * rate[member]; });
+      if constexpr (is_coupled && HasSource<L>) rate = Sum{}(rate, source(info, cell, u, dt));
+      group.for_each([&](int member) {
+        u[member] = (1 - stage.weights.base) * u[member] + stage.weights.base * start[member] +
+                    stage.weights.rate * dt * rate[member];
+      });
 
-      if (group.is_coupled) {
+      if constexpr (is_coupled) {
         if constexpr (HasFloors<L>) {
           if (stage.applies_floors) apply_floors(u, count);
         }
@@ -148,7 +151,7 @@ struct Update {
       }
       group.for_each([&](int member) { store(out, at(member), u[member], count); });
     });
-    if (group.is_coupled && stage.finds_step) fastest.report(sweeper.team, stage.reporter);
+    if (is_coupled && stage.finds_step) fastest.report(sweeper.team, stage.reporter);
   }
 
   KEEL_INLINE Values source(const mesh::BlockInfo& info, const Int3& cell, const Values& u,
@@ -183,30 +186,32 @@ struct AverageLevelFluxes {
     const int axis = face.axis;
     if (number >= plan.tilings[axis].per_item()) return;
     const Int3 corner = plan.tilings[axis].tile(number).lower;
-    const Int3 lower =
-        mesh::replaced(corner, axis, face.side * mesh::along(stage.in.block_size, axis));
     const View<double> scratch = team.template scratch<double>();
+    look_up_zones(team, stage.in, face.block, plan.scratch);
     const Sweep& sweep = plan.sweeps[axis];
-    const int dimensions = stage.in.dimensions;
-    const int first_step = dimensions > 1 ? sweep.face_stride[axis == 0 ? 1 : 0] : 0;
-    const int second_step = dimensions > 2 ? sweep.face_stride[axis == 2 ? 1 : 2] : 0;
+    const int first_step = stage.in.dimensions > 1 ? sweep.face_stride[axis == 0 ? 1 : 0] : 0;
+    const int second_step = stage.in.dimensions > 2 ? sweep.face_stride[axis == 2 ? 1 : 2] : 0;
 
-    for (auto group = Group<L>::coupled(); group.exists(); group = group.next(stage.scalars)) {
-      const Sweeper<L, Team> sweeper{law,     stage, team, plan.scratch,           sweep,
-                                     scratch, group, axis, plan.scratch.weights_at};
-      sweeper.take_fluxes(face.block, lower);
+    for_each_group<L>(stage.scalars, [&](const auto& group) {
+      const Sweeper<L, Team, std::decay_t<decltype(group)>> sweeper{
+          law, stage, team, plan.scratch, sweep, scratch, group, axis, plan.scratch.weights_at};
+      sweeper.take_fluxes(
+          face.block,
+          mesh::replaced(corner, axis, face.side * mesh::along(stage.in.block_size, axis)));
       team.for_each(plan.coarse_extents[axis].volume(), [&](int coarse_number) {
         const Int3 within = plan.coarse_extents[axis].cell(coarse_number);
-        const Int3 coarse = mesh::shifted(within, {corner[0] / 2, corner[1] / 2, corner[2] / 2});
+        const Int3 coarse = mesh::shifted(within, mesh::halved(corner));
         const mesh::Cursor to{stage.level_fluxes.buffer, face.to.at(coarse),
                               face.to.component_stride};
-        group.for_each([&](int member) {
-          const auto pair = [&](int at) { return scratch[at] + scratch[at + first_step]; };
-          const int at = sweeper.flux_at(member, mesh::shifted(within, within));
-          to[group.first + member] = 0.25 * (pair(at) + pair(at + second_step));
+        const int first = sweeper.face_of(mesh::doubled(within));
+        group.for_each([&](int place) {
+          const auto flux = [&](int at) { return scratch[sweeper.fluxes().at(place, at)]; };
+          const auto pair = [&](int at) { return flux(at) + flux(at + first_step); };
+          to[group.first + group.turned(place, axis)] =
+              0.25 * (pair(first) + pair(first + second_step));
         });
       });
-    }
+    });
   }
 };
 

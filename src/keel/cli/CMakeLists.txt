@@ -1,15 +1,13 @@
 find_package(CLI11 REQUIRED)
 
+# The frame and the commands that a user's own program shares with keel.
 keel_add_layer(cli
-  SOURCES command_line.cpp
-          doctor_command.cpp
-          plot_command.cpp
-          run_commands.cpp
-  PUBLIC keel::amr keel::doctor keel::output CLI11::CLI11)
+  SOURCES command_line.cpp run_commands.cpp
+  PUBLIC keel::amr CLI11::CLI11)
 target_compile_definitions(keel_cli PRIVATE KEEL_VERSION="${PROJECT_VERSION}")
 
-add_executable(keel main.cpp)
-target_link_libraries(keel PRIVATE keel::cli keel_warnings)
+add_executable(keel main.cpp doctor_command.cpp plot_command.cpp)
+target_link_libraries(keel PRIVATE keel::cli keel::doctor keel_warnings)
 
 # Parsing arguments needs no speed, and optimising the parser would double its build time.
 target_compile_options(keel_cli PRIVATE -O0)

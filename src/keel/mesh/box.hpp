@@ -8,6 +8,14 @@ KEEL_INLINE constexpr Int3 shifted(const Int3& cell, const Int3& by) {
   return {cell[0] + by[0], cell[1] + by[1], cell[2] + by[2]};
 }
 
+KEEL_INLINE constexpr Int3 negated(const Int3& cell) { return {-cell[0], -cell[1], -cell[2]}; }
+KEEL_INLINE constexpr Int3 doubled(const Int3& cell) { return shifted(cell, cell); }
+
+/// Rounded up, so that an unused axis keeps its one cell.
+KEEL_INLINE constexpr Int3 halved(const Int3& size) {
+  return {(size[0] + 1) / 2, (size[1] + 1) / 2, (size[2] + 1) / 2};
+}
+
 /// `cell[axis]`, without the run-time indexing that would push `cell` out of a GPU's registers.
 template <class T>
 KEEL_INLINE constexpr T along(const Array<T, 3>& cell, int axis) {

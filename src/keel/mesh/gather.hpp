@@ -37,37 +37,41 @@ KEEL_INLINE void for_each_owned_run(const Team& team, const Tiling::Tile& tile,
 }
 
 /// Shares out `visit(cell, cursor, count)` over a box in and around a block, whatever lies there: a
-/// neighbour on any level or rank, or a wall. It skips edges and corners that the halo lacks.
-template <class Team, class Visit>
-KEEL_INLINE void gather(const Team& team, const HaloView& field, int block, const Int3& lower,
-                        const Extent& extent, const Visit& visit) {
+/// neighbour on any level or rank, or a wall. `zone_of(offset)` gives each Zone. Edges and corners
+/// that the halo lacks are skipped.
+template <class Team, class ZoneOf, class Visit>
+KEEL_INLINE void gather(const Team& team, const Int3& block_size, const ZoneOf& zone_of,
+                        const Int3& lower, const Extent& extent, const Visit& visit) {
   if constexpr (lanes<double> == 1) {
     team.for_each(extent.volume(), [&](int number) {
       const Int3 cell = shifted(lower, extent.cell(number));
-      const Link link = field.link(block, offset_of(cell, field.block_size));
-      if (link.exists()) visit(cell, field.storage.cursor(link, cell), 1);
+      const Zone zone = zone_of(offset_of(cell, block_size));
+      if (zone.link.exists()) visit(cell, zone.cursor(cell), 1);
     });
   } else {
     const Int3 size = extent.size();
-    const Int3 first = offset_of(lower, field.block_size);
-    const Int3 last = offset_of(shifted(shifted(lower, size), {-1, -1, -1}), field.block_size);
-    const Box zones{first,
-                    {last[0] - first[0] + 1, last[1] - first[1] + 1, last[2] - first[2] + 1}};
-    for_each_cell(zones, [&](const Int3& offset) {
-      const Link link = field.link(block, offset);
-      if (!link.exists()) return;
+    const Int3 first = offset_of(lower, block_size);
+    const Int3 last = offset_of(shifted(shifted(lower, size), {-1, -1, -1}), block_size);
+    for_each_cell({first, shifted(shifted(last, negated(first)), {1, 1, 1})}, [&](const Int3& offset) {
+      const Zone zone = zone_of(offset);
+      if (!zone.link.exists()) return;
       Box part{};
       for (int d = 0; d < 3; ++d) {
-        const int start = offset[d] * field.block_size[d];
+        const int start = offset[d] * block_size[d];
         part.lower[d] = max(lower[d], start);
-        part.size[d] = min(lower[d] + size[d], start + field.block_size[d]) - part.lower[d];
+        part.size[d] = min(lower[d] + size[d], start + block_size[d]) - part.lower[d];
       }
-      const Cursor origin = field.storage.cursor(link, {});
-      for_each_run_in_order(part, [&](const Int3& cell, int count) {
-        visit(cell, Cursor{origin.values, link.at(cell), link.component_stride}, count);
-      });
+      for_each_run_in_order(part, [&](const Int3& cell, int count) { visit(cell, zone.cursor(cell), count); });
     });
   }
+}
+
+/// The same, looking each zone up in the halo's table.
+template <class Team, class Visit>
+KEEL_INLINE void gather(const Team& team, const HaloView& field, int block, const Int3& lower,
+                        const Extent& extent, const Visit& visit) {
+  const auto in_table = [&](const Int3& offset) { return field.storage.zone(field.link(block, offset)); };
+  gather(team, field.block_size, in_table, lower, extent, visit);
 }
 
 }  // namespace keel::mesh

@@ -44,8 +44,7 @@ void Halo::fill(const BlockField& field, Phase phase) {
   if (phase == Phase::early) start(values_);
   transfer(restrictions_[phase], values.storage);
 
-  CoarseZones coarse{coarse_links_.view()};
-  for (int d = 0; d < 3; ++d) coarse.block_size[d] = ceil_div(geometry_.block_size[d], 2);
+  const CoarseZones coarse{coarse_links_.view(), halved(geometry_.block_size)};
   run_jobs(prolongations_[phase], values, coarse, values.storage, shape_.components);
   run_jobs(wall_fills_[phase], values, shape_.components);
 }

@@ -6,7 +6,7 @@ namespace keel::mesh {
 namespace {
 
 /// One zone around a block that the halo covers.
-struct Zone {
+struct Border {
   Int3 offset;
   Tree::Found found;
   bool is_wanted;  ///< Otherwise it is only read while prolonging into another zone.
@@ -36,7 +36,6 @@ class Planner {
         layout_(shape.components.count),
         first_leaf_(mesh.first_leaf()),
         zones_per_block_(zone_count(geometry_.dimensions)) {
-    for (int d = 0; d < 3; ++d) half_size_[d] = ceil_div(geometry_.block_size[d], 2);
     const bool has_levels = tree_.size() > volume_of(geometry_.root_blocks);
     // Prolonging reads whole pairs of cells, and fills whole pairs.
     paired_depth_ = has_levels ? round_up(shape.depth, 2) : shape.depth;
@@ -70,7 +69,7 @@ class Planner {
     return box;
   }
 
-  const std::vector<Zone>& zones_of(const Location& block) {
+  const std::vector<Border>& zones_of(const Location& block) {
     zones_.clear();
     Array<Array<bool, 2>, 3> is_coarser{};
     for (int d = 0; d < geometry_.dimensions; ++d) {
@@ -95,7 +94,7 @@ class Planner {
 
   /// Calls `visit(leaf, half)` for those children of a finer zone that touch the block.
   template <class Visit>
-  void for_each_touching_child(const Zone& zone, const Visit& visit) const {
+  void for_each_touching_child(const Border& zone, const Visit& visit) const {
     Box halves = tree_.halves();
     for (int d = 0; d < 3; ++d) {
       if (zone.offset[d] == 0) continue;
@@ -117,7 +116,7 @@ class Planner {
   }
 
   template <class Visit>
-  void for_each_supply(const Zone& zone, const Visit& visit) const {
+  void for_each_supply(const Border& zone, const Visit& visit) const {
     const Int3& size = geometry_.block_size;
     if (zone.found.relation == Relation::finer) {
       const Box box = zone_box(zone.offset, size, shape_.depth);
@@ -143,8 +142,7 @@ class Planner {
   /// A link to what one leaf supplies as it is: in place, or in a patch that a message fills.
   Link link_to(const Supply& supply) {
     if (mesh_.owns(supply.leaf)) {
-      const Int3& corner = supply.to.lower;
-      return own_link(supply.leaf).from(shifted(supply.from, {-corner[0], -corner[1], -corner[2]}));
+      return own_link(supply.leaf).from(shifted(supply.from, negated(supply.to.lower)));
     }
     const Link patch = layout_.place(supply.to);
     arrivals_.expect(mesh_.owner(supply.leaf), patch.from(supply.to.lower), supply.to.size);
@@ -153,9 +151,9 @@ class Planner {
 
   void plan_block(int block) {
     const Location& location = mesh_.location(block);
-    const std::vector<Zone>& zones = zones_of(location);
+    const std::vector<Border>& zones = zones_of(location);
     if (mesh_.ranks() > 1) {
-      for (const Zone& zone : zones) {
+      for (const Border& zone : zones) {
         for_each_supply(zone, [&](const Supply& supply) {
           if (!mesh_.owns(supply.leaf)) phases_[block] = Phase::late;
         });
@@ -165,12 +163,12 @@ class Planner {
     links[zone_at(geometry_.dimensions, {})] = own_link(first_leaf_ + block);
     coarse_table_ = -1;
     walls_ = walls_of(geometry_, location);
-    for (const Zone& zone : zones) {
+    for (const Border& zone : zones) {
       links[zone_at(geometry_.dimensions, zone.offset)] = plan_zone(block, zone);
     }
   }
 
-  Link plan_zone(int block, const Zone& zone) {
+  Link plan_zone(int block, const Border& zone) {
     const Box box = zone_box(zone.offset, geometry_.block_size, shape_.depth);
     Link link;
     switch (zone.found.relation) {
@@ -198,7 +196,7 @@ class Planner {
     return link;
   }
 
-  Link plan_coarser_zone(int block, const Zone& zone) {
+  Link plan_coarser_zone(int block, const Border& zone) {
     if (coarse_table_ < 0) {
       coarse_table_ = static_cast<int>(plan_.coarse_links.size() / zones_per_block_);
       plan_.coarse_links.resize(plan_.coarse_links.size() + zones_per_block_);
@@ -215,16 +213,16 @@ class Planner {
     return patch;
   }
 
-  Box face_box(const Zone& zone) const {
+  Box face_box(const Border& zone) const {
     return {.size = replaced(geometry_.block_size, zone.axis(), 1)};
   }
 
-  void add_level_face(int fine_leaf, const Zone& zone, const Link& to) {
+  void add_level_face(int fine_leaf, const Border& zone, const Link& to) {
     const int fine = fine_leaf - first_leaf_;
     plan_.level_faces[phases_[fine]].push_back({to, fine, zone.axis(), 1 - zone.side()});
   }
 
-  void plan_fluxes_into(int block, const Zone& zone) {
+  void plan_fluxes_into(int block, const Border& zone) {
     const std::size_t faces = std::size_t{2} * geometry_.dimensions;
     const int face = 2 * zone.axis() + zone.side();
     const Link patch = layout_.place(face_box(zone));
@@ -260,7 +258,7 @@ class Planner {
     std::vector<int> leaves;
     for (int block = 0; mesh_.ranks() > 1 && block < mesh_.blocks(); ++block) {
       for_each_cell(tree_.neighbourhood(), [&](const Int3& offset) {
-        const Zone zone{offset, tree_.neighbour(mesh_.location(block), offset), true};
+        const Border zone{offset, tree_.neighbour(mesh_.location(block), offset), true};
         for_each_supply(zone, [&](const Supply& supply) {
           if (!mesh_.owns(supply.leaf)) leaves.push_back(supply.leaf);
         });
@@ -273,10 +271,10 @@ class Planner {
 
   /// Goes through the zones of foreign leaves as their owners do, and keeps what is ours to send.
   void plan_sends() {
-    std::vector<std::pair<int, Zone>> flux_zones;
+    std::vector<std::pair<int, Border>> flux_zones;
     for (const int leaf : foreign_neighbours()) {
       const int rank = mesh_.owner(leaf);
-      for (const Zone& zone : zones_of(tree_.location(leaf))) {
+      for (const Border& zone : zones_of(tree_.location(leaf))) {
         const bool restricts = zone.found.relation == Relation::finer;
         for_each_supply(zone, [&](const Supply& supply) {
           if (!mesh_.owns(supply.leaf)) return;
@@ -289,7 +287,7 @@ class Planner {
       }
     }
     for (const auto& entry : flux_zones) {
-      const Zone& zone = entry.second;
+      const Border& zone = entry.second;
       for_each_touching_child(zone, [&](int leaf, const Int3& half) {
         if (!mesh_.owns(leaf)) return;
         const Box part{.size = beside_child(face_box(zone), zone.offset, half).size};
@@ -306,17 +304,17 @@ class Planner {
   BufferLayout layout_;
   int first_leaf_;
   int zones_per_block_;
-  Int3 half_size_{};
+  Int3 half_size_ = halved(geometry_.block_size);
   int paired_depth_;
   Arrivals arrivals_;
   Arrivals flux_arrivals_;
   std::vector<Phase> phases_;  ///< When each block's halo is complete.
   std::vector<int> finer_faces_;
   std::vector<int> awaiting_fluxes_;
-  std::vector<std::pair<int, Zone>> finer_zones_;
+  std::vector<std::pair<int, Border>> finer_zones_;
 
   // Of the block in hand.
-  std::vector<Zone> zones_;
+  std::vector<Border> zones_;
   Walls walls_{};
   int coarse_table_ = -1;
 };

@@ -55,8 +55,6 @@ Tiles tiles_of(const JobShares<Job>& shares, Index values) {
           .bytes = values * bytes_of<double>};
 }
 
-KEEL_INLINE Int3 doubled(const Int3& cell) { return shifted(cell, cell); }
-
 /// The mean of the 2^D fine cells that start at `first`, added in pairs to keep mirror symmetry.
 KEEL_INLINE double mean_of_children(View<const double> values, Index first, int y_stride,
                                     int z_stride, int dimensions) {

@@ -21,7 +21,7 @@ struct alignas(16) Link {
   /// A box stored in one piece at `offset`, x fastest and components slowest.
   KEEL_INLINE static constexpr Link packed(int block, Index offset, const Box& box) {
     const Link from_corner{offset, box.volume(), block, box.size[0], box.size[0] * box.size[1]};
-    return from_corner.from({-box.lower[0], -box.lower[1], -box.lower[2]});
+    return from_corner.from(negated(box.lower));
   }
 
   KEEL_INLINE constexpr bool exists() const { return component_stride != 0; }
@@ -46,15 +46,26 @@ struct Cursor {
   KEEL_INLINE double& operator[](int component) const { return values[at(component)]; }
 };
 
+/// A link, followed to its memory.
+struct Zone {
+  View<double> values;
+  Link link;
+
+  KEEL_INLINE Cursor cursor(const Int3& cell) const {
+    return {values, link.at(cell), link.component_stride};
+  }
+};
+
 /// The memory that links lead to.
 struct LinkedStorage {
   View<const View<double>> blocks;
   View<double> buffer;
 
-  KEEL_INLINE Cursor cursor(const Link& link, const Int3& cell) const {
-    return {link.block == Link::in_buffer ? buffer : blocks[link.block], link.at(cell),
-            link.component_stride};
+  KEEL_INLINE Zone zone(const Link& link) const {
+    return {link.block == Link::in_buffer ? buffer : blocks[link.block], link};
   }
+
+  KEEL_INLINE Cursor cursor(const Link& link, const Int3& cell) const { return zone(link).cursor(cell); }
 };
 
 KEEL_INLINE constexpr int zone_count(int dimensions) {

@@ -54,7 +54,7 @@ void Regridder::plan(const Mesh& before, const Mesh& after, int components) {
       const auto to = destination(old_leaf, whole);
       if (!to) continue;
       const Box coarse = octant(old.location.at);
-      const Int3 corner{-2 * coarse.lower[0], -2 * coarse.lower[1], -2 * coarse.lower[2]};
+      const Int3 corner = negated(doubled(coarse.lower));
       prolongations_.early.push_back({to->from(corner), coarse, Walls{}, old_block, old_block});
     } else if (before.owns(old_leaf) && after.owns(leaf)) {
       origins_[block] = old_block;

@@ -83,9 +83,8 @@ Tree::Tree(const Geometry& geometry, std::span<const Region> regions) : geometry
     return precedes_in_morton_order(nodes_[a].location.at, nodes_[b].location.at);
   });
   for (const Region& region : regions) {
-    for_each_cell(parents_of(geometry, region), [&](const Int3& at) {
-      refine_to({region.level, {2 * at[0], 2 * at[1], 2 * at[2]}});
-    });
+    for_each_cell(parents_of(geometry, region),
+                  [&](const Int3& at) { refine_to({region.level, doubled(at)}); });
   }
   number_leaves();
 }
@@ -125,7 +124,7 @@ std::optional<Tree> Tree::adapted(std::span<const Wish> wishes) const {
     for (int leaf = first; may_merge && leaf < first + geometry_.children(); ++leaf) {
       may_merge = !touches_finer(location(leaf));
     }
-    if (may_merge) parents.push_back(find({level - 1, {at[0] / 2, at[1] / 2, at[2] / 2}}).node);
+    if (may_merge) parents.push_back(find({level - 1, halved(at)}).node);
   }
   if (parents.empty() && std::find(wishes.begin(), wishes.end(), Wish::split) == wishes.end()) {
     return std::nullopt;
@@ -201,7 +200,7 @@ void Tree::split(int node) {
   int child = nodes_[node].first_child = free_families_.back();
   free_families_.pop_back();
   for_each_cell(halves(), [&](const Int3& half) {
-    nodes_[child++] = {{parent.level + 1, shifted(shifted(parent.at, parent.at), half)}};
+    nodes_[child++] = {{parent.level + 1, shifted(doubled(parent.at), half)}};
   });
 }
 

@@ -24,7 +24,7 @@ KEEL_LAUNCHES double measure_copy_bandwidth() {
 
   // The library's copy wins on a GPU and on some CPUs, streaming stores on others.
   double best = HUGE_VAL;
-  for (int trial = 0; trial < 4; ++trial) {
+  for (int trial = 0; trial < (device().is_gpu ? 20 : 4); ++trial) {
     best = min(best, time_on_device([&] { copy(to.view(), from.view()); }));
     best = min(best, time_on_device([&] {
                  for_each({.count = count / pack_size<double>(), .bytes = bytes},

@@ -20,11 +20,15 @@
 /// Defined while code that will run on the GPU itself is being compiled.
 #define KEEL_ON_GPU
 #define KEEL_UNROLL _Pragma("unroll")
+#define KEEL_NO_UNROLL _Pragma("unroll 1")
 #elif defined(KEEL_GPU_PASS)
 #define KEEL_UNROLL
+#define KEEL_NO_UNROLL
 #else
 /// Put before a short loop over an Array, so that the array can live in registers.
 #define KEEL_UNROLL _Pragma("GCC unroll 16")
+/// Put before a short loop with a long body, which a GPU compiler would otherwise copy out.
+#define KEEL_NO_UNROLL
 #endif
 
 /// Marks a function that kernels call and whose arguments must not go through memory.

@@ -1,0 +1,36 @@
+#include "keel/input/formula.hpp"
+
+#include <numbers>
+
+#include "keel/input/parthenon_deck.hpp"
+#include "support/support.hpp"
+
+namespace keel::test {
+namespace {
+
+double evaluate(const std::string& text) {
+  const Deck deck = parse_parthenon_deck("<initial>\nq = " + text, "a.in");
+  Keys keys(deck);
+  Section section = keys.section("initial");
+  const Formula formula = Formula::read(section, "q", required, "");
+  keys.finish(false);
+  return formula({2, 3, 6});
+}
+
+TEST(Formula, FollowsTheUsualRules) {
+  EXPECT_EQ(evaluate("x + 10 * y + 100 * z + 1000 * r"), 7632);
+  EXPECT_EQ(evaluate("pi"), std::numbers::pi);
+  EXPECT_EQ(evaluate("-x^2"), -4);
+  EXPECT_EQ(evaluate("X**3 * 1.d1"), 80);
+  EXPECT_EQ(evaluate("x <= 2 && y == 3 ? max(x, z) : 0"), 6);
+  EXPECT_DOUBLE_EQ(evaluate("log(exp(x))"), 2);
+}
+
+TEST(Formula, RefusesWhatWouldBeMisread) {
+  for (const char* text : {"0,5", "x = 1", "sin(x", "w + 1", ""}) {
+    EXPECT_THAT(error_of(Status::bad_input, [&] { evaluate(text); }), HasSubstr("a.in:2: error: the formula for q")) << text;
+  }
+}
+
+}  // namespace
+}  // namespace keel::test
