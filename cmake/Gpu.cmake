@@ -1,5 +1,5 @@
 # Chooses the GPU back end. Sets KEEL_GPU to cuda, hip or none, and defines keel_gpu_runtime (the
-# vendor's host library) .
+# vendor's host library).
 
 if(NOT DEFINED KEEL_GPU)
   include(CheckLanguage)

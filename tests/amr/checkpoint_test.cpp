@@ -8,10 +8,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const std::string small_blast = "parthenon/mesh/numlevel=3 parthenon/time/tlim=0.06 parthenon/output2/dt=0.025 parthenon/mesh/derefine_count=3";
+const std::string small_blast =
+    "parthenon/mesh/numlevel=3 parthenon/time/tlim=0.06 parthenon/output2/dt=0.025 "
+    "parthenon/mesh/derefine_count=3";
 
 void wait_for(const fs::path& path) {
-  for (int tries = 0; tries < 6000 && !fs::exists(path); ++tries) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  for (int tries = 0; tries < 6000 && !fs::exists(path); ++tries)
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
   ASSERT_TRUE(fs::exists(path)) << path;
 }
 
@@ -28,10 +31,16 @@ TEST(Restart, IsBitIdenticalOnAnyNumberOfRanks) {
   for (const int ranks : {1, 3}) {
     const Folder half;
     summary_of(half, {"run", "--restart", whole / "blast.out2.00001.rhdf"}, ranks);
-    EXPECT_EQ(half.names(), words("blast.out0.final.phdf blast.out0.final.phdf.xdmf blast.out1.hst blast.out2.00002.rhdf "
-                                  "blast.out2.00002.rhdf.xdmf blast.out2.final.rhdf blast.out2.final.rhdf.xdmf summary.json"));
+    EXPECT_EQ(
+        half.names(),
+        words(
+            "blast.out0.final.phdf blast.out0.final.phdf.xdmf blast.out1.hst blast.out2.00002.rhdf "
+            "blast.out2.00002.rhdf.xdmf blast.out2.final.rhdf blast.out2.final.rhdf.xdmf "
+            "summary.json"));
     for (const char* name : {"cons", "LogicalLocations", "Blocks/derefinement_count"}) {
-      EXPECT_TRUE(dataset_of(half / "blast.out2.final.rhdf", name) == dataset_of(whole / "blast.out2.final.rhdf", name)) << name;
+      EXPECT_TRUE(dataset_of(half / "blast.out2.final.rhdf", name) ==
+                  dataset_of(whole / "blast.out2.final.rhdf", name))
+          << name;
     }
     EXPECT_EQ(rows_of(half / "blast.out1.hst").back(), rows_of(whole / "blast.out1.hst").back());
   }
@@ -39,7 +48,8 @@ TEST(Restart, IsBitIdenticalOnAnyNumberOfRanks) {
 
 TEST(Restart, OpensTheCheckpointOfEveryReleasedFormat) {
   const Folder folder;
-  const Summary resumed = run_deck(folder, "", "", source_path("tests/amr/checkpoints/version-1.rhdf"));
+  const Summary resumed =
+      run_deck(folder, "", "", source_path("tests/amr/checkpoints/version-1.rhdf"));
   EXPECT_EQ(resumed.get<Index>("steps"), 9);
   EXPECT_NEAR(values_of(resumed, "max")[0], 1.6251217059780907, 1e-14);
 }
@@ -47,7 +57,9 @@ TEST(Restart, OpensTheCheckpointOfEveryReleasedFormat) {
 TEST(Restart, ExtendsAFinishedRunWithoutCreepingUpFromItsLastStep) {
   const Folder folder;
   run_deck(folder, test_deck("sample-output"));
-  EXPECT_EQ(run_deck(folder, "", "parthenon/time/tlim=0.195", folder / "advection.out2.final.rhdf").get<Index>("steps"), 17);
+  EXPECT_EQ(run_deck(folder, "", "parthenon/time/tlim=0.195", folder / "advection.out2.final.rhdf")
+                .get<Index>("steps"),
+            17);
 }
 
 TEST(Restart, RefusesByNameAFileDamagedOrCutAnywhere) {
@@ -55,13 +67,16 @@ TEST(Restart, RefusesByNameAFileDamagedOrCutAnywhere) {
   run_deck(folder, test_deck("sample-output"));
   const std::string good = read_file(folder / "advection.out2.00001.rhdf");
   std::vector<std::size_t> places;
-  for (std::size_t at = 0; at < good.size(); at += at + 300 < good.size() ? 293 : 3) places.push_back(at);
+  for (std::size_t at = 0; at < good.size(); at += at + 300 < good.size() ? 293 : 3)
+    places.push_back(at);
   for (const std::size_t at : places) {
     std::string damaged = good;
     damaged[at] ^= 0x10;
     for (const std::string& text : {damaged, good.substr(0, at)}) {
       const fs::path path = folder.write("bad.rhdf", text);
-      ASSERT_THAT(error_of(Status::bad_input, [&] { run_deck(folder, "", "", path); }), HasSubstr("bad.rhdf")) << at;
+      ASSERT_THAT(error_of(Status::bad_input, [&] { run_deck(folder, "", "", path); }),
+                  HasSubstr("bad.rhdf"))
+          << at;
     }
   }
 }
@@ -70,9 +85,11 @@ TEST(Restart, RefusesAnotherMeshOrOtherFields) {
   const Folder folder;
   run_deck(folder, test_deck("sample-output"));
   const auto refusal = [&](const std::string& overrides) {
-    return error_of(Status::bad_input, [&] { run_deck(folder, "", overrides, folder / "advection.out2.00001.rhdf"); });
+    return error_of(Status::bad_input,
+                    [&] { run_deck(folder, "", overrides, folder / "advection.out2.00001.rhdf"); });
   };
-  EXPECT_THAT(refusal("parthenon/mesh/nx1=32"), HasSubstr("has 2 x 2 x 1 root blocks of 8 x 8 x 1 cells"));
+  EXPECT_THAT(refusal("parthenon/mesh/nx1=32"),
+              HasSubstr("has 2 x 2 x 1 root blocks of 8 x 8 x 1 cells"));
   EXPECT_THAT(refusal("Advection/num_vars=3"), HasSubstr("lacks the field advected_2"));
 }
 
@@ -84,10 +101,13 @@ TEST(Stop, ASignalLeavesACheckpointThatContinuesTheRunExactly) {
     process.signal(signal);
     const Outcome outcome = process.wait();
     ASSERT_EQ(outcome.status, 0) << outcome.output;
-    EXPECT_THAT(outcome.output, HasSubstr("Continue with: --restart ./advection.restart.final.rhdf"));
+    EXPECT_THAT(outcome.output,
+                HasSubstr("Continue with: --restart ./advection.restart.final.rhdf"));
     const Index steps = nlohmann::json::parse(read_file(folder / "stopped.json"))["steps"];
-    const std::string further = "parthenon/time/tlim=1e9 parthenon/time/nlim=" + std::to_string(steps + 5);
-    EXPECT_EQ(values_of(run_deck(folder, "", further, folder / "advection.restart.final.rhdf"), "total_of_squares"),
+    const std::string further =
+        "parthenon/time/tlim=1e9 parthenon/time/nlim=" + std::to_string(steps + 5);
+    EXPECT_EQ(values_of(run_deck(folder, "", further, folder / "advection.restart.final.rhdf"),
+                        "total_of_squares"),
               values_of(run_deck(folder, test_deck("adv2d-static"), further), "total_of_squares"));
   }
 }
@@ -98,14 +118,17 @@ TEST(Stop, TheWallTimeEndsARunAndOutputNowDumpsIt) {
   const Outcome outcome = Process(endless("-t 00:00:01"), folder.path()).wait();
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(outcome.output, HasSubstr("by the wall-time limit"));
-  EXPECT_EQ(folder.names(), words("advection.out1.hst advection.restart.final.rhdf advection.restart.final.rhdf.xdmf "
-                                  "advection.restart.now.rhdf advection.restart.now.rhdf.xdmf"));
+  EXPECT_EQ(
+      folder.names(),
+      words("advection.out1.hst advection.restart.final.rhdf advection.restart.final.rhdf.xdmf "
+            "advection.restart.now.rhdf advection.restart.now.rhdf.xdmf"));
 }
 
 TEST(Stop, AKillWhileWritingLeavesOnlyWholeCheckpoints) {
   for (const int delay : {0, 3, 7}) {
     const Folder folder;
-    const Process process(endless("parthenon/output2/file_type=rst parthenon/output2/dt=0"), folder.path());
+    const Process process(endless("parthenon/output2/file_type=rst parthenon/output2/dt=0"),
+                          folder.path());
     wait_for(folder / "advection.out2.00001.rhdf");
     std::this_thread::sleep_for(std::chrono::milliseconds(delay));
     process.signal(SIGKILL);
@@ -113,14 +136,17 @@ TEST(Stop, AKillWhileWritingLeavesOnlyWholeCheckpoints) {
     for (const std::string& name : folder.names()) {
       if (!name.ends_with(".rhdf")) continue;
       const Folder elsewhere;
-      EXPECT_NEAR(values_of(run_deck(elsewhere, "", "parthenon/time/nlim=0", folder / name), "total")[0], 1.0314074933341677, 1e-14);
+      EXPECT_NEAR(
+          values_of(run_deck(elsewhere, "", "parthenon/time/nlim=0", folder / name), "total")[0],
+          1.0314074933341677, 1e-14);
     }
   }
 }
 
 TEST(Stop, AWriteThatRunsOutOfRoomKeepsTheEarlierFile) {
   const Folder folder;
-  const Words run{program_path(), "run", test_deck("adv2d-static"), "parthenon/output2/file_type=rst", "parthenon/time/nlim=0"};
+  const Words run{program_path(), "run", test_deck("adv2d-static"),
+                  "parthenon/output2/file_type=rst", "parthenon/time/nlim=0"};
   ASSERT_EQ(Process(run, folder.path()).wait().status, 0);
   const Words names = folder.names();
   const std::string earlier = read_file(folder / "advection.out2.final.rhdf");
@@ -130,7 +156,8 @@ TEST(Stop, AWriteThatRunsOutOfRoomKeepsTheEarlierFile) {
     limited.insert(limited.begin(), {"prlimit", "--fsize=" + std::to_string(room)});
     const Outcome outcome = Process(limited, folder.path()).wait();
     EXPECT_EQ(outcome.status, 1);
-    EXPECT_THAT(outcome.output, HasSubstr("cannot write ./advection.out2.final.rhdf: File too large"));
+    EXPECT_THAT(outcome.output,
+                HasSubstr("cannot write ./advection.out2.final.rhdf: File too large"));
     EXPECT_EQ(folder.names(), names);
     EXPECT_TRUE(read_file(folder / "advection.out2.final.rhdf") == earlier);
   }

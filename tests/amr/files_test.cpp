@@ -10,9 +10,11 @@ namespace {
 TEST(Outputs, FollowTheirSchedules) {
   const Folder folder;
   run_deck(folder, test_deck("sample-output"),
-           "parthenon/output0/use_final_label=false parthenon/output0/file_number_width=2 parthenon/output0/write_xdmf=false "
+           "parthenon/output0/use_final_label=false parthenon/output0/file_number_width=2 "
+           "parthenon/output0/write_xdmf=false "
            "parthenon/output0/id=view parthenon/output1/dt=0 parthenon/output2/dt=-1");
-  EXPECT_EQ(folder.names(), words("advection-errors.dat advection.out1.hst advection.view.00.phdf advection.view.01.phdf advection.view.02.phdf"));
+  EXPECT_EQ(folder.names(), words("advection-errors.dat advection.out1.hst advection.view.00.phdf "
+                                  "advection.view.01.phdf advection.view.02.phdf"));
   EXPECT_EQ(rows_of(folder / "advection.out1.hst").size(), 10);
 }
 
@@ -21,20 +23,27 @@ TEST(Outputs, CompressedAndSinglePrecisionDumpsHoldTheSameValues) {
   for (const std::string& mesh : {resolution(16, 8, 3), resolution(77, 77, 3)}) {
     const auto dump = [&](const std::string& option) {
       const Folder folder;
-      run_deck(folder, test_deck("wave"), mesh + dump_of("cons") + "parthenon/time/nlim=0 problem/linear_wave/amp=0.1 " + option);
+      run_deck(
+          folder, test_deck("wave"),
+          mesh + dump_of("cons") + "parthenon/time/nlim=0 problem/linear_wave/amp=0.1 " + option);
       return dataset_of(last_dump(folder), "cons");
     };
     const std::vector<double> plain = dump("");
     EXPECT_TRUE(dump("parthenon/output9/hdf5_compression_level=1") == plain);
     const std::vector<float> rounded(plain.begin(), plain.end());
-    EXPECT_TRUE(dump("parthenon/output9/single_precision_output=true") == std::vector<double>(rounded.begin(), rounded.end()));
+    EXPECT_TRUE(dump("parthenon/output9/single_precision_output=true") ==
+                std::vector<double>(rounded.begin(), rounded.end()));
   }
 }
 
-// Prolongation and restriction are exact for a plane, so every ghost cell within the domain is known.
+// Prolongation and restriction are exact for a plane, so every ghost cell within the domain is
+// known.
 TEST(Outputs, GhostZonesHoldTheValuesAtTheirCoordinates) {
   const Folder folder;
-  run_deck(folder, test_deck("adv2d-static"), dump_of("advected") + "parthenon/time/nlim=0 initial/advected=x+2*y parthenon/mesh/nghost=4 parthenon/output9/ghost_zones=true");
+  run_deck(folder, test_deck("adv2d-static"),
+           dump_of("advected") +
+               "parthenon/time/nlim=0 initial/advected=x+2*y parthenon/mesh/nghost=4 "
+               "parthenon/output9/ghost_zones=true");
   const std::vector<double> x = dataset_of(last_dump(folder), "VolumeLocations/x");
   const std::vector<double> y = dataset_of(last_dump(folder), "VolumeLocations/y");
   const std::vector<double> values = dataset_of(last_dump(folder), "advected");
@@ -60,7 +69,9 @@ TEST(Outputs, ARunsNameStaysTextInXml) {
 TEST(Outputs, PlotsDrawEachDimensionAndNameWhatIsMissing) {
   const Folder folder;
   for (int dimensions = 1; dimensions <= 3; ++dimensions) {
-    run_deck(folder, test_deck("wave"), resolution(16, 8, dimensions) + dump_of("prim") + "parthenon/time/nlim=1 parthenon/mesh/refinement=static");
+    run_deck(folder, test_deck("wave"),
+             resolution(16, 8, dimensions) + dump_of("prim") +
+                 "parthenon/time/nlim=1 parthenon/mesh/refinement=static");
     const auto picture = [&](const std::string& field) {
       amr::plot({last_dump(folder), folder / "a.png", field, std::nullopt, true});
       return read_file(folder / "a.png");
@@ -69,24 +80,32 @@ TEST(Outputs, PlotsDrawEachDimensionAndNameWhatIsMissing) {
     EXPECT_TRUE(picture("pressure") == picture("prim_pressure"));
     EXPECT_FALSE(picture("pressure") == picture("density"));
   }
-  EXPECT_THAT(error_of(Status::bad_input, [&] { amr::plot({last_dump(folder), folder / "b.png", "heat"}); }), HasSubstr("It has: prim_density, "));
-  EXPECT_THAT(error_of(Status::bad_input, [&] { amr::plot({last_dump(folder), folder / "b.png", "", {{1, 7.0}}}); }), HasSubstr("misses the domain"));
+  EXPECT_THAT(error_of(Status::bad_input,
+                       [&] { amr::plot({last_dump(folder), folder / "b.png", "heat"}); }),
+              HasSubstr("It has: prim_density, "));
+  EXPECT_THAT(error_of(Status::bad_input,
+                       [&] { amr::plot({last_dump(folder), folder / "b.png", "", {{1, 7.0}}}); }),
+              HasSubstr("misses the domain"));
 }
 
 TEST(Outputs, AreBitIdenticalForAnyRanksAndThreads) {
   const std::vector<std::pair<std::string, std::string>> cases{
-      {example_deck("shear"), dump_of("cons") + "parthenon/time/nlim=25 initial/velocity_2=sin(2*pi*x) parthenon/mesh/derefine_count=2 "
-                              "hydro/first_order_flux_correct=true parthenon/output9/hdf5_compression_level=1"},
+      {example_deck("shear"),
+       dump_of("cons") +
+           "parthenon/time/nlim=25 initial/velocity_2=sin(2*pi*x) parthenon/mesh/derefine_count=2 "
+           "hydro/first_order_flux_correct=true parthenon/output9/hdf5_compression_level=1"},
       {test_deck("adv3d-adaptive"), dump_of("advected") + all_sides("reflecting")},
-      {test_deck("adv2d-static"), dump_of("advected") + "parthenon/time/nlim=50 parthenon/time/integrator=rk1"}};
+      {test_deck("adv2d-static"),
+       dump_of("advected") + "parthenon/time/nlim=50 parthenon/time/integrator=rk1"}};
   for (const auto& [deck, overrides] : cases) {
     const auto run = [&, deck = deck, overrides = overrides](int ranks, int threads) {
       const Folder folder;
       Words arguments = words(overrides + fmt::format(" --threads {}", threads));
       arguments.insert(arguments.begin(), {"run", deck});
       const nlohmann::json summary = summary_of(folder, arguments, ranks);
-      return std::pair{summary["total"].dump() + summary["time"].dump(),
-                       dataset_of(last_dump(folder), deck == example_deck("shear") ? "cons" : "advected")};
+      return std::pair{
+          summary["total"].dump() + summary["time"].dump(),
+          dataset_of(last_dump(folder), deck == example_deck("shear") ? "cons" : "advected")};
     };
     const auto alone = run(1, 1);
     for (const auto& [ranks, threads] : {std::pair{1, 3}, {2, 1}, {3, 1}, {4, 1}}) {

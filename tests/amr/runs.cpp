@@ -15,25 +15,33 @@ Words words(const std::string& text) {
   return {std::istream_iterator<std::string>(stream), {}};
 }
 
-std::string test_deck(const std::string& name) { return source_path("tests/amr/decks/" + name + ".in"); }
-std::string example_deck(const std::string& name) { return source_path("examples/amr/" + name + ".in"); }
+std::string test_deck(const std::string& name) {
+  return source_path("tests/amr/decks/" + name + ".in");
+}
+std::string example_deck(const std::string& name) {
+  return source_path("examples/amr/" + name + ".in");
+}
 
 std::string resolution(int cells, int block, int dimensions) {
   std::string text;
   for (int d = 1; d <= 3; ++d) {
-    text += fmt::format(" parthenon/mesh/nx{0}={1} parthenon/meshblock/nx{0}={2} ", d, d <= dimensions ? cells : 1, d <= dimensions ? block : 1);
+    text += fmt::format(" parthenon/mesh/nx{0}={1} parthenon/meshblock/nx{0}={2} ", d,
+                        d <= dimensions ? cells : 1, d <= dimensions ? block : 1);
   }
   return text;
 }
 
 std::string all_sides(const std::string& kind) {
   std::string text;
-  for (int d = 1; d <= 3; ++d) text += fmt::format(" parthenon/mesh/ix{0}_bc={1} parthenon/mesh/ox{0}_bc={1} ", d, kind);
+  for (int d = 1; d <= 3; ++d)
+    text += fmt::format(" parthenon/mesh/ix{0}_bc={1} parthenon/mesh/ox{0}_bc={1} ", d, kind);
   return text;
 }
 
 std::string dump_of(const std::string& variables) {
-  return " parthenon/job/problem_id=run parthenon/output9/file_type=hdf5 parthenon/output9/variables=" + variables + " ";
+  return " parthenon/job/problem_id=run parthenon/output9/file_type=hdf5 "
+         "parthenon/output9/variables=" +
+         variables + " ";
 }
 
 std::filesystem::path last_dump(const Folder& folder) { return folder / "run.out9.final.phdf"; }
@@ -69,7 +77,8 @@ std::vector<Cell> cells_of(const std::filesystem::path& dump, const std::string&
       Cell& cell = cells.emplace_back(Cell{.volume = geometry.cell_volume(block.level)});
       for (int d = 0; d < 3; ++d) cell.position[d] = geometry.centre(block, d, at[d]);
       for (Index c = 0; c < components; ++c) {
-        cell.values.push_back(values[(number / per_block * components + c) * per_block + number % per_block]);
+        cell.values.push_back(
+            values[(number / per_block * components + c) * per_block + number % per_block]);
       }
     });
   }
@@ -81,7 +90,8 @@ std::vector<std::vector<double>> rows_of(const std::filesystem::path& path) {
   std::istringstream text(read_file(path));
   for (std::string line; std::getline(text, line);) {
     std::istringstream numbers(line);
-    if (!line.starts_with('#')) rows.emplace_back(std::istream_iterator<double>(numbers), std::istream_iterator<double>());
+    if (!line.starts_with('#'))
+      rows.emplace_back(std::istream_iterator<double>(numbers), std::istream_iterator<double>());
   }
   return rows;
 }

@@ -11,7 +11,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const Deck deck = parse_parthenon_deck({reinterpret_cast<const char*>(data), size}, "fuzz.in");
   try {
     Keys keys(deck);
-    const amr::Settings settings = amr::read_settings(keys, amr::law_of(deck, amr::built_in_laws()));
+    const amr::Settings settings =
+        amr::read_settings(keys, amr::law_of(deck, amr::built_in_laws()));
     keys.finish(false);
     const amr::MeshSettings& mesh = settings.mesh;
     if (mesh::Tree::least_blocks(mesh.geometry, mesh.regions) < 100) {

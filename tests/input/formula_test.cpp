@@ -28,7 +28,9 @@ TEST(Formula, FollowsTheUsualRules) {
 
 TEST(Formula, RefusesWhatWouldBeMisread) {
   for (const char* text : {"0,5", "x = 1", "sin(x", "w + 1", ""}) {
-    EXPECT_THAT(error_of(Status::bad_input, [&] { evaluate(text); }), HasSubstr("a.in:2: error: the formula for q")) << text;
+    EXPECT_THAT(error_of(Status::bad_input, [&] { evaluate(text); }),
+                HasSubstr("a.in:2: error: the formula for q"))
+        << text;
   }
 }
 

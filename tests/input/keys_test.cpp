@@ -31,34 +31,45 @@ std::string refusal_of_text(const std::string& text, bool allow_unknown = false)
 }
 
 TEST(Numbers, AreReadAsPeopleTypeThemAndJunkIsNot) {
-  for (const char* text : {"0.001", "1e-3", "1.d-3", "1.D-03", "+.001", "1E-3"}) EXPECT_EQ(parse_number(text), 0.001) << text;
-  EXPECT_EQ(parse_number("\xE2\x88\x92" "2"), -2);
-  for (const char* text : {"", "abc", "0,5", "1.5x", "1 000", "1/3", "nan", "1e999", "0x10", "+-1", "1..2"}) {
+  for (const char* text : {"0.001", "1e-3", "1.d-3", "1.D-03", "+.001", "1E-3"})
+    EXPECT_EQ(parse_number(text), 0.001) << text;
+  EXPECT_EQ(parse_number("\xE2\x88\x92"
+                         "2"),
+            -2);
+  for (const char* text :
+       {"", "abc", "0,5", "1.5x", "1 000", "1/3", "nan", "1e999", "0x10", "+-1", "1..2"}) {
     EXPECT_EQ(parse_number(text), std::nullopt) << text;
   }
 }
 
 TEST(Keys, GiveValuesDefaultsAndNotes) {
-  const Deck deck = parse_parthenon_deck("<Time>\nCells = 1e2\nmethod = RK1\nverbose = TRUE\npack_size = 4\nmine = 1", "a.in");
+  const Deck deck = parse_parthenon_deck(
+      "<Time>\nCells = 1e2\nmethod = RK1\nverbose = TRUE\npack_size = 4\nmine = 1", "a.in");
   Keys keys(deck);
   const Sample sample = read_sample(keys);
   EXPECT_EQ(sample.cfl, 0.3);
   EXPECT_EQ(sample.cells, 100);
   EXPECT_EQ(sample.method, 0);
   EXPECT_TRUE(sample.verbose);
-  EXPECT_THAT(keys.finish(true), ::testing::ElementsAre(HasSubstr("a.in:6: warning: unknown key \"mine\""),
-                                                        "Keys without effect in keel: time/pack_size"));
+  EXPECT_THAT(keys.finish(true),
+              ::testing::ElementsAre(HasSubstr("a.in:6: warning: unknown key \"mine\""),
+                                     "Keys without effect in keel: time/pack_size"));
 }
 
 TEST(Keys, ReportAllFaultsAtOnceWithLineCauseAndRemedy) {
-  const std::string report = refusal_of_text("<time>\ncfll = 0.3\ncfl = fast\ncells = 2.5\nmethod = rk4\nverbose = maybe\nswarms = a\n<tiem>\ncfl = 1");
-  EXPECT_THAT(report, HasSubstr("a.in:2: error: unknown key \"cfll\" in <time>\n    2 | cfll = 0.3\n  Did you mean \"cfl\"?"));
+  const std::string report = refusal_of_text(
+      "<time>\ncfll = 0.3\ncfl = fast\ncells = 2.5\nmethod = rk4\nverbose = maybe\nswarms = "
+      "a\n<tiem>\ncfl = 1");
+  EXPECT_THAT(report, HasSubstr("a.in:2: error: unknown key \"cfll\" in <time>\n    2 | cfll = "
+                                "0.3\n  Did you mean \"cfl\"?"));
   EXPECT_THAT(report, HasSubstr("a.in:3: error: cfl = \"fast\" is not a number"));
   EXPECT_THAT(report, HasSubstr("a.in:4: error: cells = \"2.5\" is not a whole number"));
   EXPECT_THAT(report, HasSubstr("a.in:5: error: keel does not have method = rk4"));
   EXPECT_THAT(report, HasSubstr("a.in:6: error: verbose = \"maybe\" is neither true nor false"));
   EXPECT_THAT(report, HasSubstr("a.in:7: error: keel does not have particles"));
-  EXPECT_THAT(report, HasSubstr("a.in:8: error: unknown block <tiem>\n    8 | <tiem>\n  Did you mean \"time\"?"));
+  EXPECT_THAT(
+      report,
+      HasSubstr("a.in:8: error: unknown block <tiem>\n    8 | <tiem>\n  Did you mean \"time\"?"));
   EXPECT_THAT(report, HasSubstr("7 errors; the run was not started."));
 }
 
@@ -72,7 +83,8 @@ TEST(Keys, AllowingUnknownKeysExcusesNothingElse) {
 TEST(Keys, ListThemselves) {
   Keys keys;
   read_sample(keys);
-  EXPECT_THAT(keys.reference(), HasSubstr("| `cells` | integer, from 1 to 1000 | required | The cells. |"));
+  EXPECT_THAT(keys.reference(),
+              HasSubstr("| `cells` | integer, from 1 to 1000 | required | The cells. |"));
   EXPECT_THAT(keys.reference(), HasSubstr("Accepted without effect: `pack_size`."));
 }
 

@@ -14,15 +14,20 @@ std::string canonical(const std::string& text) {
 }
 
 TEST(ParthenonDeck, JoinsLinesMergesBlocksAndKeepsTheLastValue) {
-  EXPECT_EQ(canonical("<a>\nlist = x, & # more\n\n y\nn = 1\n#<b>\n<c/d>\nk=v\n<a>\nn = 2\n<par_end>\njunk"),
-            "<a>\nlist = x,y\nn = 2\n<c/d>\nk = v\n<par_end>\n");
+  EXPECT_EQ(
+      canonical(
+          "<a>\nlist = x, & # more\n\n y\nn = 1\n#<b>\n<c/d>\nk=v\n<a>\nn = 2\n<par_end>\njunk"),
+      "<a>\nlist = x,y\nn = 2\n<c/d>\nk = v\n<par_end>\n");
 }
 
 TEST(ParthenonDeck, ReadsFilesAsPeopleSaveThem) {
   const std::string clean = canonical("<time>\ncfl = 0.3\nn = 4\n");
-  for (const char* text : {"<time>\r\ncfl = 0.3\r\nn = 4\r\n", "<time>\rcfl = 0.3\rn = 4",
-                           "\xEF\xBB\xBF<time>\ncfl = 0.3\nn = 4\n\x1A", "\t< time >\t\n\tcfl\t=\t0.3\t\nn=4",
-                           "<time> # d\xE9j\xE0 caf\xC3\xA9\ncfl\xC2\xA0=\xC2\xA0" "0.3\nn = 4\n", "<TIME>\nCFL = 0.3\nN = 4\n"}) {
+  for (const char* text :
+       {"<time>\r\ncfl = 0.3\r\nn = 4\r\n", "<time>\rcfl = 0.3\rn = 4",
+        "\xEF\xBB\xBF<time>\ncfl = 0.3\nn = 4\n\x1A", "\t< time >\t\n\tcfl\t=\t0.3\t\nn=4",
+        "<time> # d\xE9j\xE0 caf\xC3\xA9\ncfl\xC2\xA0=\xC2\xA0"
+        "0.3\nn = 4\n",
+        "<TIME>\nCFL = 0.3\nN = 4\n"}) {
     EXPECT_EQ(canonical(text), clean) << text;
   }
 }
@@ -44,16 +49,21 @@ TEST(ParthenonDeck, OverridesSplitAtTheLastSlashBeforeTheValue) {
 
 TEST(ParthenonDeck, RefusesWhatIsNoDeck) {
   const Folder folder;
-  const auto refusal = [](const auto& path) { return error_of(Status::bad_input, [&] { read_deck_text(path); }); };
+  const auto refusal = [](const auto& path) {
+    return error_of(Status::bad_input, [&] { read_deck_text(path); });
+  };
   EXPECT_THAT(refusal(folder / "absent"), HasSubstr("No such file"));
   EXPECT_THAT(refusal(folder.path()), HasSubstr("Is a directory"));
   EXPECT_THAT(refusal(folder.write("wide", std::string("\xFF\xFE<\0a\0", 6))), HasSubstr("UTF-16"));
-  EXPECT_THAT(refusal(folder.write("huge", std::string(largest_deck + 1, '#'))), HasSubstr("limit of 1 MiB"));
+  EXPECT_THAT(refusal(folder.write("huge", std::string(largest_deck + 1, '#'))),
+              HasSubstr("limit of 1 MiB"));
 }
 
 // A checkpoint stores its deck as text, so whatever is accepted must survive being written out.
 TEST(ParthenonDeck, AnyAcceptedTextSurvivesARoundTrip) {
-  const std::vector<std::string> pieces{"<a>\n", "<B/c>\n", "k", "K", " = ", "=", "1", "&", "#", "\n", "\n", "\r", "\t", ",", "<", ">", "\xC2\xA0"};
+  const std::vector<std::string> pieces{"<a>\n", "<B/c>\n", "k", "K",  " = ",     "=",
+                                        "1",     "&",       "#", "\n", "\n",      "\r",
+                                        "\t",    ",",       "<", ">",  "\xC2\xA0"};
   std::mt19937 random(1);
   int accepted = 0;
   for (int trial = 0; trial < 50'000; ++trial) {

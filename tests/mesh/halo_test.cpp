@@ -14,12 +14,15 @@ constexpr mesh::Components scalar_and_vector{.count = 3, .first_vector = 1, .vec
 /// A field of noise on this rank's part of a tree.
 struct NoisyField {
   NoisyField(const mesh::Tree& tree, const mesh::HaloShape& halo_shape)
-      : part(tree, ranks::rank(), ranks::size()), shape(halo_shape),
+      : part(tree, ranks::rank(), ranks::size()),
+        shape(halo_shape),
         pool("noise", shape.components.count * tree.geometry().cells_per_block()) {
     field.allocate(pool, part.blocks());
     halo.assign(part, shape);
     stream.write(part, field, halo, [&](const mesh::Batch& batch) {
-      for_each_value(batch, [](int level, const Int3& cell, const Int3&, int c, double& value) { value = noise(level, cell, c); });
+      for_each_value(batch, [](int level, const Int3& cell, const Int3&, int c, double& value) {
+        value = noise(level, cell, c);
+      });
     });
   }
 
@@ -40,12 +43,16 @@ struct NoisyField {
   double largest_difference(const Model& model, int depth) {
     double largest = 0;
     stream.read(part, field, halo, depth, [&](const mesh::Batch& batch) {
-      for_each_value(batch, [&](int level, const Int3& cell, const Int3& within, int c, double value) {
-        const Int3 offset = mesh::offset_of(within, part.geometry().block_size);
-        if (!shape.has_corners && std::abs(offset[0]) + std::abs(offset[1]) + std::abs(offset[2]) > 1) return;
-        const double difference = std::abs(value - model.value(level, cell, c));
-        if (!(difference <= largest)) largest = std::isnan(difference) ? HUGE_VAL : difference;
-      });
+      for_each_value(batch,
+                     [&](int level, const Int3& cell, const Int3& within, int c, double value) {
+                       const Int3 offset = mesh::offset_of(within, part.geometry().block_size);
+                       if (!shape.has_corners &&
+                           std::abs(offset[0]) + std::abs(offset[1]) + std::abs(offset[2]) > 1)
+                         return;
+                       const double difference = std::abs(value - model.value(level, cell, c));
+                       if (!(difference <= largest))
+                         largest = std::isnan(difference) ? HUGE_VAL : difference;
+                     });
     });
     return largest;
   }
@@ -72,7 +79,8 @@ struct NoisyField {
 
 mesh::Tree random_tree(std::mt19937& random, int dimensions, int least_block_size) {
   mesh::Tree tree(random_geometry(random, dimensions, least_block_size), {});
-  for (int round = 0; round < 7 - dimensions; ++round) tree = randomly_adapted(tree, random, dimensions == 3 ? 2 : 3);
+  for (int round = 0; round < 7 - dimensions; ++round)
+    tree = randomly_adapted(tree, random, dimensions == 3 ? 2 : 3);
   return tree;
 }
 
@@ -83,7 +91,8 @@ TEST(RanksHalo, FollowsTheRulesAtEveryDepthAcrossLevelsAndWalls) {
     const mesh::Tree tree = random_tree(random, 1 + trial % 3, std::max(4, 2 * depth));
     NoisyField noisy(tree, {scalar_and_vector, depth, trial / 12 % 2 == 0});
     noisy.halo.fill(noisy.field);
-    EXPECT_LT(noisy.largest_difference({tree, scalar_and_vector, noise}, depth), 1e-15) << "trial " << trial;
+    EXPECT_LT(noisy.largest_difference({tree, scalar_and_vector, noise}, depth), 1e-15)
+        << "trial " << trial;
   }
 }
 
@@ -105,8 +114,10 @@ TEST(RanksRegrid, ProlongsRestrictsAndConservesThroughRandomHistories) {
     NoisyField noisy(first, {scalar_and_vector, 1});
     const double total = noisy.total();
     noisy.regrid(randomly_adapted(first, random, 3));
-    EXPECT_LT(noisy.largest_difference({first, scalar_and_vector, noise}, 0), 1e-15) << "trial " << trial;
-    for (int round = 0; round < 10; ++round) noisy.regrid(randomly_adapted(noisy.part.tree(), random, 3));
+    EXPECT_LT(noisy.largest_difference({first, scalar_and_vector, noise}, 0), 1e-15)
+        << "trial " << trial;
+    for (int round = 0; round < 10; ++round)
+      noisy.regrid(randomly_adapted(noisy.part.tree(), random, 3));
     EXPECT_NEAR(noisy.total(), total, 1e-15) << "trial " << trial;
   }
 }

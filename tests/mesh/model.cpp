@@ -35,8 +35,10 @@ double Model::value(int level, Int3 cell, int component) const {
   const double centre = value(level - 1, parent, component);
   double child = centre;
   for (int d = 0; d < geometry.dimensions; ++d) {
-    const double below = centre - value(level - 1, mesh::replaced(parent, d, parent[d] - 1), component);
-    const double above = value(level - 1, mesh::replaced(parent, d, parent[d] + 1), component) - centre;
+    const double below =
+        centre - value(level - 1, mesh::replaced(parent, d, parent[d] - 1), component);
+    const double above =
+        value(level - 1, mesh::replaced(parent, d, parent[d] + 1), component) - centre;
     const double slope = below * above <= 0 ? 0 : std::abs(below) < std::abs(above) ? below : above;
     child += (cell[d] % 2 == 0 ? -0.25 : 0.25) * slope;
   }

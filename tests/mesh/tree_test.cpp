@@ -17,10 +17,12 @@ bool touch(const mesh::Geometry& geometry, const Location& a, const Location& b)
   for (int d = 0; d < geometry.dimensions; ++d) {
     const Index width_a = Index{1} << (finest - a.level);
     const Index width_b = Index{1} << (finest - b.level);
-    const Index period = geometry.sides[d][0] == mesh::Side::periodic ? geometry.blocks_across(finest, d) : 0;
+    const Index period =
+        geometry.sides[d][0] == mesh::Side::periodic ? geometry.blocks_across(finest, d) : 0;
     bool meets = false;
     for (const Index shift : {-period, Index{0}, period}) {
-      meets |= a.at[d] * width_a + shift <= (b.at[d] + 1) * width_b && b.at[d] * width_b <= (a.at[d] + 1) * width_a + shift;
+      meets |= a.at[d] * width_a + shift <= (b.at[d] + 1) * width_b &&
+               b.at[d] * width_b <= (a.at[d] + 1) * width_a + shift;
     }
     if (!meets) return false;
   }
@@ -65,19 +67,27 @@ TEST(Tree, StaysBalancedAndCoversTheDomainThroughRandomHistories) {
 
 TEST(Tree, RefinesStaticRegionsAsParthenonDoes) {
   const mesh::Geometry geometry{3, {128, 128, 128}, {8, 8, 8}, {-3.2, -3.2, -3.2}, {3.2, 3.2, 3.2}};
-  const std::vector<mesh::Region> regions{{{-0.4, -0.4, -0.4}, {0.4, 0.4, 0.4}, 4}, {{-0.2, -0.2, -0.2}, {0.2, 0.2, 0.2}, 5}};
-  EXPECT_EQ(Tree(geometry, regions).blocks_per_level(), (std::vector<Index>{448, 448, 296, 1216, 3584, 4096}));
+  const std::vector<mesh::Region> regions{{{-0.4, -0.4, -0.4}, {0.4, 0.4, 0.4}, 4},
+                                          {{-0.2, -0.2, -0.2}, {0.2, 0.2, 0.2}, 5}};
+  EXPECT_EQ(Tree(geometry, regions).blocks_per_level(),
+            (std::vector<Index>{448, 448, 296, 1216, 3584, 4096}));
 }
 
 TEST(Tree, NumbersRootsInMortonOrderWhateverTheirCount) {
   const Tree tree({2, {4, 4, 1}, {3, 2, 1}, {0, 0, 0}, {1, 1, 1}}, {});
-  EXPECT_EQ(leaves_of(tree), (std::vector<Location>{{0, {0, 0, 0}}, {0, {1, 0, 0}}, {0, {0, 1, 0}}, {0, {1, 1, 0}}, {0, {2, 0, 0}}, {0, {2, 1, 0}}}));
+  EXPECT_EQ(leaves_of(tree), (std::vector<Location>{{0, {0, 0, 0}},
+                                                    {0, {1, 0, 0}},
+                                                    {0, {0, 1, 0}},
+                                                    {0, {1, 1, 0}},
+                                                    {0, {2, 0, 0}},
+                                                    {0, {2, 1, 0}}}));
 }
 
 TEST(Tree, RefusesTooManyBlocksBeforeMakingAny) {
   const mesh::Geometry geometry{3, {4, 4, 4}, {1, 1, 1}, {0, 0, 0}, {1, 1, 1}};
   const std::vector<mesh::Region> regions{{geometry.lower, geometry.upper, 20}};
-  EXPECT_THAT(error_of(Status::cannot_run, [&] { const Tree tree(geometry, regions); }), HasSubstr("past the limit of 16777216"));
+  EXPECT_THAT(error_of(Status::cannot_run, [&] { const Tree tree(geometry, regions); }),
+              HasSubstr("past the limit of 16777216"));
 }
 
 TEST(Mesh, GivesEachLeafOneOwnerAndRanksEvenShares) {

@@ -30,28 +30,36 @@ TEST(Failures, AKernelOutOfBoundsIsNamed) {
 #ifdef KEEL_CHECKED
   const Outcome checked = provoke({program_path("faults"), "index"});
   EXPECT_EQ(checked.status, 1);
-  EXPECT_THAT(checked.output, HasSubstr("kernel test::WritesFarOutside used index 1099511627776 of \"velocity\", which holds 16"));
+  EXPECT_THAT(checked.output, HasSubstr("kernel test::WritesFarOutside used index 1099511627776 of "
+                                        "\"velocity\", which holds 16"));
 #else
   if (!device().is_gpu) GTEST_SKIP() << "this needs a GPU or the checked build";
   const Outcome queued = provoke({program_path("faults"), "index"});
   EXPECT_EQ(queued.status, 1);
-  EXPECT_THAT(queued.output, HasSubstr("one of the kernels test::Innocent, test::WritesFarOutside: an illegal memory access"));
+  EXPECT_THAT(
+      queued.output,
+      HasSubstr(
+          "one of the kernels test::Innocent, test::WritesFarOutside: an illegal memory access"));
   EXPECT_EQ(count_of(queued.output, "keel: error"), 1);
-  EXPECT_THAT(provoke({program_path("faults"), "index", "--sync-kernels"}).output, HasSubstr("GPU fault in kernel test::WritesFarOutside"));
+  EXPECT_THAT(provoke({program_path("faults"), "index", "--sync-kernels"}).output,
+              HasSubstr("GPU fault in kernel test::WritesFarOutside"));
 #endif
 }
 
 TEST(Failures, ABuildForAnotherGpuGivesTheFlagToRebuildWith) {
-  if (!device().is_gpu || !is_cuda_build() || device().architecture == "sm_75") GTEST_SKIP() << "this needs a recent NVIDIA GPU";
+  if (!device().is_gpu || !is_cuda_build() || device().architecture == "sm_75")
+    GTEST_SKIP() << "this needs a recent NVIDIA GPU";
   const Outcome outcome = provoke({program_path("faults_for_sm75"), "none"});
   EXPECT_EQ(outcome.status, 3);
   EXPECT_THAT(outcome.output, HasSubstr("does not load on this " + device().name));
-  EXPECT_THAT(outcome.output, HasSubstr("Rebuild with -DCMAKE_CUDA_ARCHITECTURES=" + device().architecture.substr(3)));
+  EXPECT_THAT(outcome.output, HasSubstr("Rebuild with -DCMAKE_CUDA_ARCHITECTURES=" +
+                                        device().architecture.substr(3)));
 }
 
 TEST(Failures, RanksMustNotShareAGpuUnasked) {
   EXPECT_FALSE(diagnose_sharing({{"a", "1"}, {"a", "2"}, {"b", "1"}}));
-  EXPECT_THAT(diagnose_sharing({{"a", "1"}, {"a", "2"}, {"a", "2"}})->what(), HasSubstr("ranks 1 and 2 would share"));
+  EXPECT_THAT(diagnose_sharing({{"a", "1"}, {"a", "2"}, {"a", "2"}})->what(),
+              HasSubstr("ranks 1 and 2 would share"));
   if (!device().is_gpu) return;
   std::vector<std::string> words = launch_words(program_path("faults"), {"none"}, 2);
   words.insert(words.begin() + 1, {"CUDA_VISIBLE_DEVICES=0", "HIP_VISIBLE_DEVICES=0"});
@@ -64,7 +72,8 @@ TEST(Failures, RanksMustNotShareAGpuUnasked) {
 
 TEST(Failures, AnOldDriverIsAnErrorAndNotAReasonToUseTheCpu) {
   if (!is_cuda_build()) GTEST_SKIP() << "this needs a CUDA build";
-  const Outcome outcome = provoke({"env", "LD_PRELOAD=" + program_path("libcuda.so.1").string(), program_path("faults"), "none"});
+  const Outcome outcome = provoke({"env", "LD_PRELOAD=" + program_path("libcuda.so.1").string(),
+                                   program_path("faults"), "none"});
   EXPECT_EQ(outcome.status, 3);
   EXPECT_THAT(outcome.output, HasSubstr("is too old: it supports CUDA 11.4"));
 }
@@ -84,7 +93,8 @@ TEST(Failures, NoDriverIsToldApartFromAnOldOne) {
 TEST(Failures, AProcessorWithoutTheBuildsInstructionsGetsAMessage) {
 #if defined(__AVX512F__) && !defined(KEEL_CHECKED)
   if (!std::filesystem::exists("/usr/bin/valgrind")) GTEST_SKIP() << "this needs valgrind";
-  const Outcome outcome = provoke({"valgrind", "-q", "--tool=none", program_path("faults"), "none"});
+  const Outcome outcome =
+      provoke({"valgrind", "-q", "--tool=none", program_path("faults"), "none"});
   EXPECT_EQ(outcome.status, 3);
   EXPECT_THAT(outcome.output, HasSubstr("Rebuild with -DKEEL_CPU_LEVEL=x86-64-v3."));
 #else
@@ -103,13 +113,15 @@ TEST(LongRanks, AMessageOfMoreThanTwoGibibytesArrives) {
   const std::vector<Exchange::Message> message{{1 - ranks::rank(), 0, count}};
   const std::vector<Exchange::Message> none;
   Exchange exchange;
-  exchange.start(values.view(), ranks::is_root() ? message : none, values.view(), ranks::is_root() ? none : message);
+  exchange.start(values.view(), ranks::is_root() ? message : none, values.view(),
+                 ranks::is_root() ? none : message);
   exchange.finish();
   EXPECT_EQ(download(values.view().sub(count - 4, 4)), ending);
 }
 
 TEST(LongFailures, TransfersOfMoreThanTwoGibibytesWork) {
-  const Outcome outcome = provoke(launch_words(program_path("runtime_tests"), {"--gtest_filter=LongRanks.*"}, 2));
+  const Outcome outcome =
+      provoke(launch_words(program_path("runtime_tests"), {"--gtest_filter=LongRanks.*"}, 2));
   EXPECT_EQ(count_of(outcome.output, "1 test."), 2) << outcome.output;
   EXPECT_EQ(outcome.status, 0);
 

@@ -25,7 +25,8 @@ KEEL_LAUNCHES int main(int argc, char** argv) {
   const std::string option = argc > 2 ? argv[2] : "";
   try {
     ranks::start();
-    select_device({.share_gpu = option == "--share-gpu", .sync_kernels = option == "--sync-kernels"});
+    select_device(
+        {.share_gpu = option == "--share-gpu", .sync_kernels = option == "--sync-kernels"});
     Buffer<double> values("velocity", 16);
     for_each({.count = 16, .bytes = 0}, test::Innocent{values.view()});
     if (fault == "index") for_each({.count = 1, .bytes = 0}, test::WritesFarOutside{values.view()});

@@ -85,7 +85,8 @@ struct Clock {
 
   /// Ends a step whose findings are complete.
   KEEL_HD void tick(const StepRules& rules) {
-    if (skips(most_stages)) return;
+    is_paused = skips(most_stages);
+    if (is_paused) return;
     time += dt;
     ++cycle;
     previous_dt = dt;

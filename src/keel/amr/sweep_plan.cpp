@@ -49,7 +49,8 @@ ScratchLayout layout_of(const Array<Sweep, 3>& sweeps, int cells, int axes_at_on
   layout.weights_at = layout.sums_at + width * layout.sum_room;
   layout.marks_at =
       layout.weights_at + (needs.has_scalars ? 2 * axes_at_once * layout.face_room : 0);
-  layout.zones_at = round_up(layout.marks_at + (needs.has_marks ? layout.cell_room + layout.face_room : 0), 2);
+  layout.zones_at =
+      round_up(layout.marks_at + (needs.has_marks ? layout.cell_room + layout.face_room : 0), 2);
   layout.end = layout.zones_at + zone_room;
   return layout;
 }

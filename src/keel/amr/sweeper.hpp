@@ -83,7 +83,8 @@ KEEL_INLINE void look_up_zones(const Team& team, const mesh::HaloView& field, in
                                const ScratchLayout& layout) {
   team.for_each(3 * field.dimensions, [&](int number) {
     const Int3 offset = mesh::replaced({}, number / 3, number % 3 - 1);
-    zones_in(team.template scratch<double>(), layout)[number] = field.storage.zone(field.link(block, offset));
+    zones_in(team.template scratch<double>(), layout)[number] =
+        field.storage.zone(field.link(block, offset));
   });
   team.barrier();
 }

@@ -1,45 +1,96 @@
 #include "keel/amr/upwind.hpp"
 
 #include "keel/amr/inspection.hpp"
-#include "keel/mesh/tiling.hpp"
+#include "keel/mesh/gather.hpp"
 #include "keel/runtime/kernel.hpp"
 
 namespace keel::amr {
 
-/// Each call takes a run of cells, and follows it a few places downwind along the slowest axis.
-/// That shares the address arithmetic, and keeps enough loads in flight to fill the memory bus.
 template <int dimensions>
 struct Upwind {
   using Real = Pack<double>;
-  static constexpr int length = dimensions == 1 ? 1 : 4;
   static constexpr int slowest = dimensions - 1;
+  static constexpr int column_length = dimensions == 1 ? 1 : 4;
   static constexpr int threads_per_unit = 768;
 
   Stage stage;
   View<const mesh::BlockInfo> blocks;
   Real3 speed;
   Int3 downwind;  ///< 1 or -1.
-  Divisor columns_per_block;
-  mesh::Extent columns;
+  Int3 part_size;
+  mesh::Extent parts;
+  Divisor parts_per_block;
   bool bypasses_cache;
 
-  /// A column's own values, or those beside it.
-  struct Track {
-    mesh::Cursor cursor;
-    int step;
-
-    KEEL_INLINE Index at(int component, int place) const {
-      return cursor.at(component) + place * step;
+  KEEL_HD void operator()(Index number) const {
+    if (stage.clock().skips(stage.reporter.stage)) return;
+    const auto [item, part] = parts_per_block.divide(static_cast<int>(number));
+    mesh::Box box{parts.cell(part)};
+    KEEL_UNROLL
+    for (int d = 0; d < 3; ++d) {
+      box.lower[d] *= part_size[d];
+      box.size[d] = min(part_size[d], stage.in.block_size[d] - box.lower[d]);
     }
-  };
-
-  KEEL_INLINE Track track(const mesh::Link& link, const mesh::Cursor& cursor) const {
-    return {cursor, downwind[slowest] * (dimensions == 3 ? link.z_stride : link.y_stride)};
+    if constexpr (lanes<double> == 1) {
+      walk_column(block_of(blocks[item]), box.lower, box.size[slowest]);
+    } else {
+      walk_rows(block_of(blocks[item]), box);
+    }
   }
 
-  /// The rate of change that the fluxes from finer blocks add to those that a run has taken itself.
-  KEEL_INLINE Real correction(const mesh::BlockInfo& info, const Int3& cell, int count,
+ private:
+  struct Block {
+    const mesh::BlockInfo& info;
+    mesh::Zone own;
+    mesh::Slot base;
+    mesh::Slot out;
+    double dt;
+    Real3 courant;
+  };
+
+  KEEL_INLINE Block block_of(const mesh::BlockInfo& info) const {
+    const mesh::Link link = mesh::Link::packed(info.block, 0, {.size = stage.in.block_size});
+    const double dt = stage.weights.rate * stage.clock().dt;
+    const auto courant = [&](int d) { return dt * speed[d] * info.inverse_width[d]; };
+    return {info,
+            {stage.in.storage.blocks[info.block], link},
+            stage.base[info.block],
+            stage.out[info.block],
+            dt,
+            {courant(0), courant(1), courant(2)}};
+  }
+
+  KEEL_INLINE mesh::Zone zone_upwind(const Block& block, int axis) const {
+    return stage.in.storage.zone(
+        stage.in.link(block.info.block, mesh::replaced({}, axis, -downwind[axis])));
+  }
+
+  KEEL_INLINE bool is_inside(int axis, int at) const {
+    return at >= 0 && at < stage.in.block_size[axis];
+  }
+
+  /// The stage's result, but for the share of the step's start.
+  KEEL_INLINE Real advanced(const Block& block, const Real& q, const Array<Real, 3>& upwind) const {
+    Real change = 0;
+    KEEL_UNROLL
+    for (int d = 0; d < dimensions; ++d) change += block.courant[d] * (upwind[d] - q);
+    return (1 - stage.weights.base) * q + change;
+  }
+
+  KEEL_INLINE bool touches_finer(const Block& block, const mesh::Box& box) const {
+    bool touches = false;
+    KEEL_UNROLL
+    for (int d = 0; d < dimensions; ++d) {
+      touches |= block.info.has_finer(d, 0) && box.lower[d] == 0;
+      touches |= block.info.has_finer(d, 1) && box.lower[d] + box.size[d] == stage.in.block_size[d];
+    }
+    return touches;
+  }
+
+  /// What the fluxes from finer blocks add to those that a run of cells has taken itself.
+  KEEL_INLINE Real correction(const Block& block, const Int3& cell, int count,
                               int component) const {
+    const mesh::BlockInfo& info = block.info;
     Real rate = 0;
     for (int face = 0; face < 2 * dimensions; ++face) {
       const int axis = face / 2;
@@ -59,107 +110,136 @@ struct Upwind {
       const Real given = on_face(stage.level_fluxes.cursor(info.block, axis, side, cell));
       rate += inward * info.inverse_width[axis] * (given - taken);
     }
-    return rate;
+    return block.dt * rate;
   }
 
-  KEEL_HD void operator()(Index number) const {
-    if (stage.clock().skips(stage.reporter.stage)) return;
-    const auto [item, column] = columns_per_block.divide(static_cast<int>(number));
-    const mesh::BlockInfo& info = blocks[item];
-    const Int3& size = stage.in.block_size;
-    Int3 start = columns.cell(column);
-    start[0] *= lanes<double>;
-    start[slowest] *= length;
-    const int count = min(lanes<double>, size[0] - start[0]);
-    const int places = min(length, size[slowest] - start[slowest]);
-    if (downwind[slowest] < 0) start[slowest] += places - 1;
+  /// A GPU thread follows a few cells downwind along the slowest axis, through all components. That
+  /// shares the address arithmetic, and keeps enough loads in flight to fill the memory bus.
+  KEEL_INLINE void walk_column(const Block& block, Int3 start, int length) const {
+    struct Track {
+      mesh::Cursor cursor;
+      int step;
 
-    const int block = info.block;
-    const mesh::Link link = mesh::Link::packed(block, 0, {.size = size});
-    const Track own = track(link, stage.in.storage.cursor(link, start));
-    Array<Track, dimensions> upwind;
+      KEEL_INLINE Index at(int c, int place) const { return cursor.at(c) + place * step; }
+      KEEL_INLINE Real get(int c, int place) const { return load(cursor.values, at(c, place)); }
+    };
+    const auto track = [&](const mesh::Zone& zone, const Int3& cell) {
+      return Track{zone.cursor(cell),
+                   downwind[slowest] * (dimensions == 3 ? zone.link.z_stride : zone.link.y_stride)};
+    };
+    const bool has_finer =
+        touches_finer(block, {start, mesh::replaced({1, 1, 1}, slowest, length)});
+    if (downwind[slowest] < 0) start[slowest] += length - 1;
+    const Track own = track(block.own, start);
+    Array<Track, dimensions> beside;
     KEEL_UNROLL
     for (int d = 0; d < dimensions; ++d) {
-      const int next = start[d] - downwind[d] + (d == 0 && downwind[0] < 0 ? count - 1 : 0);
-      const Int3 cell = mesh::replaced(start, d, next);
-      upwind[d] = {{own.cursor.values, link.at(cell), link.component_stride}, own.step};
-      if (next >= 0 && next < size[d]) continue;
-      const mesh::Link outside = stage.in.link(block, mesh::replaced({}, d, -downwind[d]));
-      upwind[d] = track(outside, stage.in.storage.cursor(outside, cell));
+      const Int3 cell = mesh::replaced(start, d, start[d] - downwind[d]);
+      beside[d] = track(is_inside(d, cell[d]) ? block.own : zone_upwind(block, d), cell);
     }
-    const mesh::Slot base = stage.base[block];
-    const mesh::Slot out = stage.out[block];
-    const double dt = stage.weights.rate * stage.clock().dt;
-    bool has_finer = false;
-    KEEL_UNROLL
-    for (int d = 0; d < dimensions; ++d) {
-      const int reach = d == slowest && d > 0 ? length : d == 0 ? count : 1;
-      has_finer |= info.has_finer(d, 0) && start[d] < reach;
-      has_finer |= info.has_finer(d, 1) && start[d] + reach >= size[d];
-    }
-    Real3 courant{};
-    KEEL_UNROLL
-    for (int d = 0; d < dimensions; ++d) courant[d] = dt * speed[d] * info.inverse_width[d];
 
     for (int c = 0; c < stage.scalars; ++c) {
-      Array<Real, length> result;
-      Real behind = dimensions > 1
-                        ? load(upwind[slowest].cursor.values, upwind[slowest].at(c, 0), count)
-                        : Real(0);
+      // A short column repeats its last cell, so that no branch stands between the loads.
+      const auto place = [&](int n) { return min(n, length - 1); };
+      Array<Real, column_length> result;
+      Array<Real, 3> upwind{};
+      upwind[slowest] = beside[slowest].get(c, 0);
       KEEL_UNROLL
-      for (int n = 0; n < length; ++n) {
-        // A short column repeats its last cell, so that no branch stands between the loads.
-        const int place = min(n, places - 1);
-        const Index at = own.at(c, place);
-        const Real q = load(own.cursor.values, at, count);
-        Array<Real, 3> before{load_shifted(own.cursor.values, at, count, -downwind[0],
-                                           upwind[0].cursor.values[upwind[0].at(c, place)])};
-        if constexpr (dimensions == 3)
-          before[1] = load(upwind[1].cursor.values, upwind[1].at(c, place), count);
-        if constexpr (dimensions > 1) before[slowest] = behind;
-        behind = q;
-        Real change = 0;
+      for (int n = 0; n < column_length; ++n) {
+        const Real q = own.get(c, place(n));
         KEEL_UNROLL
-        for (int d = 0; d < dimensions; ++d) change += courant[d] * (before[d] - q);
-        result[n] = (1 - stage.weights.base) * q + change;
+        for (int d = 0; d < slowest; ++d) upwind[d] = beside[d].get(c, place(n));
+        result[n] = advanced(block, q, upwind);
+        upwind[slowest] = q;
       }
       if (stage.weights.base != 0) {
         KEEL_UNROLL
-        for (int n = 0; n < length; ++n) {
-          result[n] += stage.weights.base * load(base, own.at(c, min(n, places - 1)), count);
-        }
+        for (int n = 0; n < column_length; ++n)
+          result[n] += stage.weights.base * load(block.base, own.at(c, place(n)));
       }
       KEEL_UNROLL
-      for (int n = 0; n < length; ++n) {
-        if (n >= places) continue;
+      for (int n = 0; n < column_length; ++n) {
+        if (n >= length) continue;
         const Int3 cell = mesh::replaced(start, slowest, start[slowest] + n * downwind[slowest]);
-        if (has_finer) result[n] += dt * correction(info, cell, count, c);
-        report_unless(is_finite(result[n]), count, stage.reporter, block, cell);
-        if (bypasses_cache) {
-          stream(out, own.at(c, n), result[n], count);
-        } else {
-          store(out, own.at(c, n), result[n], count);
+        if (has_finer) result[n] += correction(block, cell, 1, c);
+        report_unless(is_finite(result[n]), 1, stage.reporter, block.info.block, cell);
+        store(block.out, own.at(c, n), result[n]);
+      }
+    }
+  }
+
+  /// A CPU goes through memory in order, one component at a time. Strides that are powers of two
+  /// would make several at once fight for the same few cache lines.
+  KEEL_INLINE void walk_rows(const Block& block, const mesh::Box& box) const {
+    Array<mesh::Zone, dimensions> outside;
+    for (int d = 0; d < dimensions; ++d) outside[d] = zone_upwind(block, d);
+    for (int c = 0; c < stage.scalars; ++c) {
+      for (int k = box.lower[2]; k < box.lower[2] + box.size[2]; ++k) {
+        for (int j = box.lower[1]; j < box.lower[1] + box.size[1]; ++j) {
+          const Int3 start{box.lower[0], j, k};
+          Array<mesh::Cursor, dimensions> beside;
+          KEEL_UNROLL
+          for (int d = 0; d < dimensions; ++d) {
+            Int3 cell = mesh::replaced(start, d, start[d] - downwind[d]);
+            if (d == 0 && downwind[0] < 0) cell[0] += box.size[0] - 1;
+            beside[d] = is_inside(d, cell[d]) ? block.own.cursor(cell) : outside[d].cursor(cell);
+          }
+          walk_row(block, start, box.size[0], c, beside);
         }
       }
     }
+  }
+
+  /// `beside[0]` is the one cell upwind of the row; the others are whole rows.
+  KEEL_INLINE void walk_row(const Block& block, const Int3& start, int length, int c,
+                            const Array<mesh::Cursor, dimensions>& beside) const {
+    const Index first = block.own.cursor(start).at(c);
+    const bool has_finer =
+        block.info.finer_faces != 0 && touches_finer(block, {start, {length, 1, 1}});
+    const auto advance_run = [&](int i, int count) {
+      const Index at = first + i;
+      const bool is_first_in_wind = downwind[0] > 0 ? i == 0 : i + count == length;
+      Array<Real, 3> upwind{
+          is_first_in_wind ? load_shifted(block.own.values, at, count, -downwind[0], beside[0][c])
+                           : load(block.own.values, at - downwind[0], count)};
+      KEEL_UNROLL
+      for (int d = 1; d < dimensions; ++d)
+        upwind[d] = load(beside[d].values, beside[d].at(c) + i, count);
+      Real result = advanced(block, load(block.own.values, at, count), upwind);
+      if (stage.weights.base != 0) result += stage.weights.base * load(block.base, at, count);
+      const Int3 cell = mesh::shifted(start, {i, 0, 0});
+      if (has_finer) result += correction(block, cell, count, c);
+      report_unless(is_finite(result), count, stage.reporter, block.info.block, cell);
+      if (bypasses_cache) return stream(block.out, at, result, count);
+      store(block.out, at, result, count);
+    };
+    int i = 0;
+    for (; i + lanes<double> <= length; i += lanes<double>) advance_run(i, lanes<double>);
+    if (i < length) advance_run(i, length - i);
   }
 };
 
 template <int dimensions>
 void launch_upwind(const Stage& stage, View<const mesh::BlockInfo> blocks, const Real3& velocity) {
+  const Int3& size = stage.in.block_size;
   Upwind<dimensions> kernel{.stage = stage};
+  kernel.part_size =
+      device().is_gpu ? mesh::replaced({1, 1, 1}, dimensions - 1, Upwind<dimensions>::column_length)
+                      : mesh::slab_of(size, 1 << 15);
+  // A part reads the plane before it too, which should be a small share of it.
+  if (!device().is_gpu && dimensions == 3)
+    kernel.part_size[2] = min(size[2], max(kernel.part_size[2], 16));
+  Int3 parts{};
   for (int d = 0; d < 3; ++d) {
     kernel.speed[d] = std::abs(velocity[d]);
     kernel.downwind[d] = velocity[d] < 0 ? -1 : 1;
+    parts[d] = ceil_div(size[d], kernel.part_size[d]);
   }
-  Int3 columns = stage.in.block_size;
-  columns[0] = ceil_div(columns[0], pack_size<double>());
-  columns[dimensions - 1] = ceil_div(columns[dimensions - 1], Upwind<dimensions>::length);
-  kernel.columns = mesh::Extent(columns);
-  const int per_block = kernel.columns.volume();
-  kernel.columns_per_block = Divisor(per_block);
+  kernel.parts = mesh::Extent(parts);
+  const int per_block = kernel.parts.volume();
+  kernel.parts_per_block = Divisor(per_block);
 
-  const Index block_bytes = mesh::volume_of(stage.in.block_size) * stage.scalars * bytes_of<double>;
+  const Index block_bytes = mesh::volume_of(size) * stage.scalars * bytes_of<double>;
   constexpr Index cache_bytes = Index{16} << 20;
   kernel.bypasses_cache =
       blocks.size() * block_bytes > cache_bytes && stage.out.data() != stage.base.data();

@@ -28,16 +28,24 @@ struct ReduceBlocks {
   KEEL_HD void operator()(const Team& team) const {
     const Tiling::Tile tile = tiling.tile(team.tile());
     const BlockInfo& info = blocks[tile.item];
-    const Link link = field.link(info.block, {});
+    const Zone stored = field.storage.zone(field.link(info.block, {}));
+    // A CPU thread takes a whole tile, and one long sum would lose digits.
+    constexpr int longest_sum = 128;
     Result result = identity;
+    Result part = identity;
+    int terms_in_part = 0;
     team.for_each(extent.volume(), [&](int number) {
       const Int3 cell = shifted(tile.lower, extent.cell(number));
       const Int3& first = tile.first_owned;
       if (cell[0] < first[0] || cell[1] < first[1] || cell[2] < first[2]) return;
       const Real3 position{info.centre(0, cell[0]), info.centre(1, cell[1]),
                            info.centre(2, cell[2])};
-      result = Terms::combine(result, terms(field.storage.cursor(link, cell), position));
+      part = Terms::combine(part, terms(stored.cursor(cell), position));
+      if (++terms_in_part % longest_sum != 0) return;
+      result = Terms::combine(result, part);
+      part = identity;
     });
+    result = Terms::combine(result, part);
     result =
         team.reduce(result, [](const Result& a, const Result& b) { return Terms::combine(a, b); });
     if (team.rank() == 0) results[Index{info.block} * tiling.per_item() + tile.number] = result;

@@ -52,17 +52,19 @@ KEEL_INLINE void gather(const Team& team, const Int3& block_size, const ZoneOf& 
     const Int3 size = extent.size();
     const Int3 first = offset_of(lower, block_size);
     const Int3 last = offset_of(shifted(shifted(lower, size), {-1, -1, -1}), block_size);
-    for_each_cell({first, shifted(shifted(last, negated(first)), {1, 1, 1})}, [&](const Int3& offset) {
-      const Zone zone = zone_of(offset);
-      if (!zone.link.exists()) return;
-      Box part{};
-      for (int d = 0; d < 3; ++d) {
-        const int start = offset[d] * block_size[d];
-        part.lower[d] = max(lower[d], start);
-        part.size[d] = min(lower[d] + size[d], start + block_size[d]) - part.lower[d];
-      }
-      for_each_run_in_order(part, [&](const Int3& cell, int count) { visit(cell, zone.cursor(cell), count); });
-    });
+    for_each_cell(
+        {first, shifted(shifted(last, negated(first)), {1, 1, 1})}, [&](const Int3& offset) {
+          const Zone zone = zone_of(offset);
+          if (!zone.link.exists()) return;
+          Box part{};
+          for (int d = 0; d < 3; ++d) {
+            const int start = offset[d] * block_size[d];
+            part.lower[d] = max(lower[d], start);
+            part.size[d] = min(lower[d] + size[d], start + block_size[d]) - part.lower[d];
+          }
+          for_each_run_in_order(
+              part, [&](const Int3& cell, int count) { visit(cell, zone.cursor(cell), count); });
+        });
   }
 }
 
@@ -70,7 +72,9 @@ KEEL_INLINE void gather(const Team& team, const Int3& block_size, const ZoneOf& 
 template <class Team, class Visit>
 KEEL_INLINE void gather(const Team& team, const HaloView& field, int block, const Int3& lower,
                         const Extent& extent, const Visit& visit) {
-  const auto in_table = [&](const Int3& offset) { return field.storage.zone(field.link(block, offset)); };
+  const auto in_table = [&](const Int3& offset) {
+    return field.storage.zone(field.link(block, offset));
+  };
   gather(team, field.block_size, in_table, lower, extent, visit);
 }
 

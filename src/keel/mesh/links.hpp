@@ -65,7 +65,9 @@ struct LinkedStorage {
     return {link.block == Link::in_buffer ? buffer : blocks[link.block], link};
   }
 
-  KEEL_INLINE Cursor cursor(const Link& link, const Int3& cell) const { return zone(link).cursor(cell); }
+  KEEL_INLINE Cursor cursor(const Link& link, const Int3& cell) const {
+    return zone(link).cursor(cell);
+  }
 };
 
 KEEL_INLINE constexpr int zone_count(int dimensions) {

@@ -92,6 +92,7 @@ KEEL_INLINE auto load(View<T> from, Index at) {
 template <class T>
 KEEL_INLINE auto load(View<T> from, Index at, int count) {
   using Value = std::remove_const_t<T>;
+  if (count == lanes<Value>) return load(from, at);
   Pack<Value> pack = 1;
   where(lane_numbers<Value>() < static_cast<Value>(count), pack)
       .copy_from(from.address(at, count), std::experimental::element_aligned);
