@@ -51,6 +51,10 @@ KEEL_INLINE Real reciprocal(const Real& x) {
     asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
     const double error = fma(-x, guess, 1.0);
     return fma(guess, fma(error, error, error), guess);
+  } else if constexpr (std::is_same_v<Real, float>) {
+    float result;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
+    return result;
   }
 #endif
   return Real(1) / x;
