@@ -28,6 +28,8 @@ add_subdirectory(src/keel/driver)
 add_subdirectory(src/keel/mesh)
 add_subdirectory(src/keel/amr)
 add_subdirectory(src/keel/doctor)
+add_subdirectory(src/keel/solve)
+add_subdirectory(src/keel/lattice)
 add_subdirectory(src/keel/cli)
 
 include(cmake/Package.cmake)

@@ -6,8 +6,9 @@ keel_add_layer(cli
   PUBLIC keel::amr CLI11::CLI11)
 target_compile_definitions(keel_cli PRIVATE KEEL_VERSION="${PROJECT_VERSION}")
 
-add_executable(keel main.cpp doctor_command.cpp plot_command.cpp)
-target_link_libraries(keel PRIVATE keel::cli keel::doctor keel_warnings)
+add_executable(keel main.cpp doctor_command.cpp lattice_command.cpp lattice_options.cpp
+                    plot_command.cpp)
+target_link_libraries(keel PRIVATE keel::cli keel::doctor keel::lattice keel_warnings)
 
 # Parsing arguments needs no speed, and optimising the parser would double its build time.
 target_compile_options(keel_cli PRIVATE -O0)

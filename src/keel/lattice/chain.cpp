@@ -1,0 +1,192 @@
+#include "keel/lattice/chain.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "keel/driver/stop_request.hpp"
+#include "keel/lattice/file_formats.hpp"
+#include "keel/lattice/heat_bath.hpp"
+#include "keel/output/console.hpp"
+
+namespace keel::lattice {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Raise it when the same settings and seed would give another chain, and keep the old one going.
+constexpr const char* chain_version = "1";
+
+struct ChainState {
+  GaugeField u;
+  int number = 0;  ///< Of the last update.
+};
+
+int resumed_number(const GaugeFile& file, const fs::path& path, const ChainSettings& settings) {
+  const auto value = [&](const char* key) {
+    return file.metadata.contains(key) ? file.metadata.at(key) : "";
+  };
+  const auto refuse = [&](const std::string& cause, const std::string& remedy) {
+    return Error(Status::bad_input, fmt::format("cannot resume from {}: {}", path.string(), cause),
+                 remedy);
+  };
+  if (value("KEEL_CHAIN_VERSION") > chain_version) {
+    throw refuse("a later release of keel wrote it", "Use that release, or --start a new chain.");
+  }
+  // Another program's checkpoint states no settings, so those given are taken on trust.
+  if (!value("KEEL_CHAIN").empty() && value("KEEL_CHAIN") != settings.describe()) {
+    throw refuse(fmt::format("its chain has\n    {}\n  and this run has\n    {}",
+                             value("KEEL_CHAIN"), settings.describe()),
+                 "Give the chain's own options, or begin a new chain from the file with --start.");
+  }
+  try {
+    return std::max(0, parse_whole(value("SEQUENCE_NUMBER"), "SEQUENCE_NUMBER"));
+  } catch (const BadFile& fault) {
+    throw refuse(fault.what(), "Begin a new chain from the file with --start.");
+  }
+}
+
+ChainState first_state(const ChainSettings& settings, const ChainRun& run) {
+  if (run.start == ChainRun::Start::file) {
+    GaugeFile file = read_gauge_file(run.start_file, run.split, run.extents);
+    const int number = run.resume ? resumed_number(file, run.start_file, settings) : 0;
+    // keel's own checkpoints stay as they are, so that the chain goes on bit for bit.
+    if (distance_from_su3(file.u) > 1e-13) reunitarise(file.u);
+    return {std::move(file.u), number};
+  }
+  GaugeField u = unit_gauge(make_lattice(run.extents.value_or(Int4{8, 8, 8, 8}), run.split));
+  if (run.start == ChainRun::Start::hot) fill_haar(u, {.seed = settings.seed});
+  if (run.start == ChainRun::Start::tepid) {
+    GaugeField noise(u.lattice());
+    fill_momenta(noise, {.seed = settings.seed});
+    rotate_links(u, 0.01, noise);
+  }
+  return {std::move(u)};
+}
+
+/// Fails now, not after the first hours, if the checkpoints cannot be written or would destroy
+/// some.
+void prepare_output(const ChainRun& run, int first, int last) {
+  const fs::path folder = fs::absolute(run.prefix).parent_path();
+  fs::create_directories(folder);
+  const PendingFile trial(fs::path(run.prefix) += ".trial");
+  const std::string stem = run.prefix.filename().string() + ".";
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    if (run.overwrite || !name.starts_with(stem)) continue;
+    const long number = std::strtol(name.c_str() + stem.size(), nullptr, 10);
+    if (number < first || number > last || name != stem + std::to_string(number)) continue;
+    throw Error(Status::bad_input,
+                fmt::format("{} exists, and this run could replace it", entry.path().string()),
+                "Resume with --restart and the latest file, choose another --prefix, or pass "
+                "--overwrite.");
+  }
+}
+
+void report_mean(const char* name, const char* key, const std::vector<double>& series,
+                 Summary& summary) {
+  if (series.empty()) return;
+  const auto [mean, error] = estimate_mean(series);
+  say(fmt::format("{} over {} updates: {:.7f} +- {:.7f}", name, series.size(), mean, error));
+  summary.set(key, mean);
+  summary.set(key + std::string("_error"), error);
+}
+
+}  // namespace
+
+std::string ChainSettings::describe() const {
+  std::string text = fmt::format("--algorithm {} --beta {} --seed {} --thermalisations {}",
+                                 use_hmc ? "hmc" : "heatbath", hmc.beta, seed, thermalisations);
+  if (!use_hmc) return text + fmt::format(" --overrelaxations {}", overrelaxations);
+  text += fmt::format(" --length {} --steps {}", hmc.length, hmc.steps);
+  if (!hmc.mass) return text;
+  text += fmt::format(" --mass {} --gauge-steps {} --tolerance {} --boundary", *hmc.mass,
+                      hmc.gauge_steps, hmc.tolerance);
+  for (int mu = 0; mu < 4; ++mu) {
+    text += fmt::format("{}{}", mu == 0 ? ' ' : ',', hmc.boundary[mu].re);
+    if (hmc.boundary[mu].im != 0) text += fmt::format("{:+}i", hmc.boundary[mu].im);
+  }
+  return text;
+}
+
+Estimate estimate_mean(const std::vector<double>& series) {
+  const auto mean_of = [&](Index first, Index last) {
+    return std::accumulate(series.begin() + first, series.begin() + last, 0.0) / (last - first);
+  };
+  const Index count = std::ssize(series);
+  const Index blocks = std::min<Index>(20, count);
+  const double mean = mean_of(0, count);
+  double squares = 0;
+  for (Index block = 0; block < blocks; ++block) {
+    squares += std::pow(mean_of(block * count / blocks, (block + 1) * count / blocks) - mean, 2);
+  }
+  return {mean, std::sqrt(squares / (blocks * (blocks - 1)))};
+}
+
+void run_chain(const ChainSettings& settings, const ChainRun& run, Summary& summary) {
+  const StopRequest stop(run.wall_seconds);
+  ChainState state = first_state(settings, run);
+  GaugeField& u = state.u;
+  int number = state.number;
+  const int first = number + 1;
+  const int last =
+      std::max(settings.thermalisations, run.counts_from_start ? number : 0) + run.updates;
+  ranks::on_root([&] { prepare_output(run, first, last); });
+  HeatBath heat_bath(u.lattice(), settings.hmc.beta);
+  Hmc hmc(u.lattice(), settings.hmc);
+  say(fmt::format("Lattice {}, updates {} to {} of {}", format_extents(u.lattice()->extents()),
+                  first, last, settings.describe()));
+  summary.end_setup();
+
+  std::vector<double> plaquettes;
+  std::vector<double> energy_changes;
+  std::vector<double> measured;
+  std::vector<double> weights;
+  std::vector<double> acceptances;
+  std::optional<std::string> reason;
+  Progress progress;
+  while (number < last && !reason) {
+    ++number;
+    const Draw draw{.seed = settings.seed, .step = static_cast<std::uint32_t>(number)};
+    const bool is_measured = number > settings.thermalisations;
+    std::string detail;
+    if (settings.use_hmc) {
+      const auto [change, accepted] = hmc.update(u, draw, is_measured);
+      energy_changes.push_back(change);
+      if (is_measured) weights.push_back(std::exp(-change));
+      if (is_measured) acceptances.push_back(accepted ? 1 : 0);
+      detail = fmt::format(", dH {:+.5f}, {}", change, accepted ? "accepted" : "rejected");
+    } else {
+      heat_bath.sweep(u, draw);
+      for (int i = 0; i < settings.overrelaxations; ++i) heat_bath.overrelax(u);
+    }
+    plaquettes.push_back(plaquette(u));
+    if (is_measured) measured.push_back(plaquettes.back());
+    detail = fmt::format("update {}: plaquette {:.8f}{}", number, plaquettes.back(), detail);
+
+    reason = stop.reason();
+    if (reason || number == last || (run.save_every > 0 && number % run.save_every == 0)) {
+      const std::string path = fmt::format("{}.{}", run.prefix.string(), number);
+      write_gauge_file(path, u, {},
+                       {{"SEQUENCE_NUMBER", std::to_string(number)},
+                        {"KEEL_CHAIN_VERSION", chain_version},
+                        {"KEEL_CHAIN", settings.describe()}});
+      summary.set("checkpoint", path);
+      say(fmt::format("{}; saved {}", detail, path));
+    }
+    progress.update((number - first + 1.0) / (last - first + 1), detail);
+  }
+
+  if (number < last) {
+    say(fmt::format("Stopped by {}. To go on, add --restart {}.{}", *reason, run.prefix.string(),
+                    number));
+  }
+  summary.set("updates", Index{number});
+  summary.set("plaquettes", plaquettes);
+  if (settings.use_hmc) summary.set("energy_changes", energy_changes);
+  report_mean("Plaquette", "plaquette", measured, summary);
+  report_mean("exp(-dH)", "exp_minus_dh", weights, summary);
+  report_mean("Acceptance", "acceptance", acceptances, summary);
+}
+
+}  // namespace keel::lattice

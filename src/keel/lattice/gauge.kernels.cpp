@@ -1,0 +1,136 @@
+#include "keel/lattice/gauge.hpp"
+
+#include <numbers>
+
+#include "keel/lattice/loops.hpp"
+
+namespace keel::lattice {
+
+struct Su3Defect {
+  Read<ColourMatrix> links;
+  Visit<Read<ColourMatrix>> visit;
+
+  KEEL_HD double operator()(Index index) const {
+    double largest = 0;
+    visit(index, [&](const auto& site) {
+      const auto u = links.at(site);
+      const auto defect = squared_size(u - reunitarised(u));
+      largest = all_of(is_finite(defect)) ? largest_lane(defect) : HUGE_VAL;
+    });
+    return largest;
+  }
+};
+
+/// The sum of Re Tr U_p over the six planes.
+struct Plaquettes {
+  static constexpr bool per_site = false;
+  NearbyLinks u;
+
+  template <class S>
+  KEEL_INLINE auto at(const S& site) const {
+    typename S::Real sum = 0;
+    KEEL_NO_UNROLL
+    for (int plane = 0; plane < 6; ++plane) {
+      const int mu = plane % 4;
+      const int nu = (mu + 1 + plane / 4) % 4;
+      sum += dot(u.from(site, mu, 1), u.staple(site, mu, 1, nu, 1)).re;
+    }
+    return sum;
+  }
+  void survey(Needs& needs) const { u.survey(needs, 4); }
+};
+
+/// For copy mu, the phase on the last slice along mu, and 1 elsewhere.
+struct BoundaryPhase {
+  static constexpr bool per_site = true;
+  Phases phases;
+
+  KEEL_INLINE Complex<double> at(const Site<double>& site) const {
+    const int entry = neighbour_entries<1>(site.map, site.parity, 2 * site.copy, site.at);
+    return (entry & SiteMap::wraps) != 0 ? phases[site.copy] : Complex<double>{1, 0};
+  }
+  void survey(Needs& /*needs*/) const {}
+};
+
+KEEL_LAUNCHES GaugeField with_phases(const GaugeField& u, const Phases& phases) {
+  GaugeField phased(u.lattice());
+  phased = BoundaryPhase{phases} * u;
+  return phased;
+}
+
+KEEL_LAUNCHES GaugeField unit_gauge(const Lattice& lattice) {
+  GaugeField u(lattice);
+  u = ColourMatrix::identity();
+  return u;
+}
+
+KEEL_LAUNCHES void reunitarise(GaugeField& u) { u = reunitarised(u); }
+
+KEEL_LAUNCHES double distance_from_su3(const GaugeField& u) {
+  const Visit<Read<ColourMatrix>> visit(*u.lattice(), 4, both_parities);
+  auto& largest = u.lattice()->workspace<Reduction<double, Max>>();
+  return std::sqrt(
+      ranks::max(largest({.count = visit.count(2), .bytes = 8 * u.storage().parity_bytes()},
+                         Su3Defect{to_node(u), visit})));
+}
+
+KEEL_LAUNCHES double link_trace(const GaugeField& u) {
+  return sum(trace(u)).re / (12.0 * u.lattice()->volume());
+}
+
+KEEL_LAUNCHES double plaquette(const GaugeField& u) {
+  return sum(Plaquettes{NearbyLinks(u)}) / (18.0 * u.lattice()->volume());
+}
+
+KEEL_LAUNCHES Complex<double> polyakov_loop(const GaugeField& u) {
+  Field<ColourMatrix> line(u.lattice());
+  Field<ColourMatrix> longer(u.lattice());
+  line = u[time_direction];
+  for (int length = 1; length < u.lattice()->extents()[time_direction]; ++length) {
+    longer = u[time_direction] * shift(line, time_direction);
+    std::swap(line, longer);
+  }
+  return (1 / (3.0 * u.lattice()->volume())) * sum(trace(line));
+}
+
+KEEL_LAUNCHES Field<ColourMatrix> field_strengths(const GaugeField& u) {
+  Field<ColourMatrix> f(u.lattice(), 6);
+  for (int i = 0; i < 6; ++i) {
+    const auto [mu, nu] = plane_of_strength(i);
+    f[i] = field_strength(u, mu, nu);
+  }
+  return f;
+}
+
+KEEL_LAUNCHES CloverObservables clover_observables(const GaugeField& u) {
+  // F is anti-Hermitian, so Tr F F' = -dot(F, F').
+  const Field<ColourMatrix> f = field_strengths(u);
+  double duality = 0;
+  for (int i = 0; i < 3; ++i) duality += sum(dot(f[i], f[i + 3])).re;
+  return {.energy = sum(dot(f, f)).re / u.lattice()->volume(),
+          .charge = duality / (4 * std::numbers::pi * std::numbers::pi)};
+}
+
+KEEL_LAUNCHES void add_plaquette_force(GaugeField& sum, double keep, double factor,
+                                       const GaugeField& u) {
+  for (int mu = 0; mu < 4; ++mu) {
+    sum[mu] = keep * sum[mu] + factor * to_algebra(u[mu] * staples(u, mu));
+  }
+}
+
+KEEL_LAUNCHES void rotate_links(GaugeField& u, double step, const GaugeField& generator) {
+  u = exponential(step * generator) * u;
+}
+
+KEEL_LAUNCHES void wilson_flow(GaugeField& u, double time, int steps) {
+  // With Z = -TA(U staples), the exponents are Z0/4, 8/9 Z1 - 17/36 Z0 and 3/4 Z2 minus the second.
+  constexpr double keep[3] = {0, -17.0 / 9, -1};
+  constexpr double weight[3] = {1.0 / 4, 8.0 / 9, 3.0 / 4};
+  GaugeField exponent(u.lattice());
+  for (int stage = 0; stage < 3 * steps; ++stage) {
+    add_plaquette_force(exponent, keep[stage % 3], -weight[stage % 3], u);
+    rotate_links(u, time / steps, exponent);
+  }
+}
+
+}  // namespace keel::lattice

@@ -1,0 +1,132 @@
+#include "keel/lattice/site.hpp"
+#include "keel/runtime/ranks.hpp"
+
+namespace keel::lattice {
+
+/// Copies sites between an array and a list in the order [site][copy][word].
+template <class Word>
+struct MoveSites {
+  SiteView<Word> array;
+  int words;
+  View<const int> sites;
+  View<Word> list;
+  bool into_array;
+
+  KEEL_HD void operator()(Index index) const {
+    const int site = sites[index / array.copies];
+    const int copy = static_cast<int>(index % array.copies);
+    for (int word = 0; word < words; ++word) {
+      Word& stored = *word_address(array, words, site, copy, word);
+      Word& listed = list[index * words + word];
+      into_array ? stored = listed : listed = stored;
+    }
+  }
+};
+
+/// The buffers of the one exchange that can be under way.
+struct Post {
+  Buffer<std::byte> outgoing{"lattice halo"};
+  Buffer<std::byte> incoming{"lattice halo"};
+  Exchange exchange;
+};
+
+namespace {
+
+std::vector<Exchange::Message> in_words(std::vector<Exchange::Message> messages, Index per_site) {
+  for (Exchange::Message& message : messages) {
+    message.offset *= per_site;
+    message.count *= per_site;
+  }
+  return messages;
+}
+
+}  // namespace
+
+template <class Word>
+SiteArray<Word>::SiteArray(Lattice lattice, const char* name, int words, int copies, int parities)
+    : lattice_(std::move(lattice)),
+      words_(words),
+      copies_(copies),
+      data_(name, checked_product({lattice_->stride(), words, copies, parities})) {
+  require(copies > 0, "a field needs at least one copy");
+  clear();
+}
+
+template <class Word>
+void SiteArray<Word>::move(View<const int> sites, View<Word> list, bool into_array) const {
+  for_each({.count = sites.size() * copies_, .bytes = 2 * list.size() * bytes_of<Word>},
+           MoveSites<Word>{{data_.view(), copies_}, words_, sites, list, into_array});
+}
+
+template <class Word>
+void SiteArray<Word>::start_exchange(const HaloPlan& plan) const {
+  Post& post = lattice_->workspace<Post>();
+  const Index per_site = words_ * copies_;
+  post.outgoing.reset(plan.sent.size() * per_site * bytes_of<Word>);
+  post.incoming.reset(plan.filled.size() * per_site * bytes_of<Word>);
+  const View<Word> outgoing = post.outgoing.view().as<Word>();
+  move(plan.sent.view(), outgoing, false);
+  post.exchange.start(outgoing, in_words(plan.sends, per_site), post.incoming.view().as<Word>(),
+                      in_words(plan.receives, per_site));
+}
+
+template <class Word>
+void SiteArray<Word>::finish_exchange(const HaloPlan& plan) const {
+  Post& post = lattice_->workspace<Post>();
+  post.exchange.finish();
+  move(plan.filled.view(), post.incoming.view().as<Word>(), true);
+}
+
+template <class Word>
+void SiteArray<Word>::refresh_halo() const {
+  if (halo_is_fresh_ || !lattice_->is_split()) return;
+  start_exchange(lattice_->whole_halo());
+  finish_exchange(lattice_->whole_halo());
+  halo_is_fresh_ = true;
+}
+
+template <class Word>
+std::vector<Word> SiteArray<Word>::read_sites(Index first, Index count) const {
+  require(first >= 0 && first + count <= 2 * lattice_->sites(), "sites outside this rank");
+  Buffer<Word> list("sites for the host", count * copies_ * words_);
+  move(lattice_->in_file_order().sub(first, count), list.view(), false);
+  return download(list.view());
+}
+
+template <class Word>
+void SiteArray<Word>::write_sites(Index first, std::span<const Word> values) {
+  const Index count = std::ssize(values) / (copies_ * words_);
+  require(first >= 0 && first + count <= 2 * lattice_->sites(), "sites outside this rank");
+  Buffer<Word> list("sites from the host", values);
+  halo_is_fresh_ = false;
+  move(lattice_->in_file_order().sub(first, count), list.view(), true);
+}
+
+template class SiteArray<double>;
+template class SiteArray<float>;
+
+KEEL_LAUNCHES std::vector<double> sum_slices(const SiteArray<double>& array, int mu) {
+  require(mu >= 0 && mu < 4, "slices lie across a direction from 0 to 3");
+  const Geometry& geometry = *array.lattice();
+  const Int4& local = geometry.local();
+  const int words = array.words();
+  const Index per_time = volume_of(local) / local[time_direction];
+  Index below = 1;
+  for (int nu = 0; nu < mu; ++nu) below *= local[nu];
+
+  std::vector<double> sums(geometry.extents()[mu] * words);
+  for (Index first = 0; first < volume_of(local); first += per_time) {
+    const std::vector<double> values = array.read_sites(first, per_time);
+    const double* value = values.data();
+    for (Index site = first; site < first + per_time; ++site) {
+      double* const sum = &sums[(geometry.origin()[mu] + site / below % local[mu]) * words];
+      for (int copy = 0; copy < array.copies(); ++copy) {
+        for (int word = 0; word < words; ++word) sum[word] += *value++;
+      }
+    }
+  }
+  ranks::sum(std::span(sums));
+  return sums;
+}
+
+}  // namespace keel::lattice
