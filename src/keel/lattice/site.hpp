@@ -104,8 +104,9 @@ KEEL_INLINE void prefetch_block([[maybe_unused]] const SiteView<Word>& array,
                                 [[maybe_unused]] int site, [[maybe_unused]] int copy) {
 #ifndef KEEL_GPU_PASS
   const Word* const first = word_address(array, N, site & -block_sites<Word>, copy, 0, 0);
-  for_each_chunk<Word, N>(
-      [&](int word, auto /*size*/) { __builtin_prefetch(first + word * block_sites<Word>, 0, 2); });
+  constexpr int per_line = 64 / sizeof(Word);
+  KEEL_UNROLL
+  for (int at = 0; at < N * block_sites<Word>; at += per_line) __builtin_prefetch(first + at, 0, 3);
 #endif
 }
 
