@@ -1,6 +1,7 @@
 // Expressions for the tests, which cannot compile kernels themselves.
 #pragma once
 
+#include "keel/lattice/action.hpp"
 #include "keel/lattice/test_problem.hpp"
 
 namespace keel::test {
@@ -28,6 +29,10 @@ Field<Spinor> gauge_transformed(const Field<Spinor>& psi, const Field<ColourMatr
 
 /// gamma5 psi, with the copies in reverse order.
 Field<Spinor> reflected(const Field<Spinor>& psi);
+
+/// The iterations that plain CG in double takes on the normal equations, as Grid sets them up, for
+/// each of the 12 point sources.
+std::vector<int> cg_iterations(const GaugeField& u, const Action& action);
 
 void fill_with(GaugeField& u, const ColourMatrix& value);
 Complex<double> inner_product(const Field<Spinor>& a, const Field<Spinor>& b);

@@ -1,6 +1,9 @@
 #include "lattice/samples.hpp"
 
 #include "keel/lattice/expression.hpp"
+#include "keel/lattice/fermion_view.hpp"
+#include "keel/lattice/propagator.hpp"
+#include "keel/solve/cg.hpp"
 
 namespace keel::test {
 
@@ -35,6 +38,25 @@ KEEL_LAUNCHES Field<Spinor> reflected(const Field<Spinor>& psi) {
   Field<Spinor> result = psi;
   for (int s = 0; s < psi.copies(); ++s) result[s] = times_gamma<gamma5>(psi[psi.copies() - 1 - s]);
   return result;
+}
+
+KEEL_LAUNCHES std::vector<int> cg_iterations(const GaugeField& u, const Action& action) {
+  using Vector = Fermion<double>;
+  Dirac<double> dirac({u, action.boundary}, action);
+  const auto normal = [&](Vector& out, const Vector& in) { dirac.normal(out, in); };
+  std::vector<int> counts;
+  for (int component = 0; component < 12; ++component) {
+    const Field<Spinor> b = five_dimensional_source(
+        dirac.hop(), action, point_sources(u.lattice(), {0, 0, 0, 0}, component, 1));
+    Vector source = take_parity(b, odd, action.slices());
+    Vector x = source.like();
+    dirac.reduce_source(x, take_parity(b, even, action.slices()), source);
+    dirac.schur(source, x, Dagger::yes);
+    x.clear();
+    solve::Cg<Vector> cg(x.like(), x.like(), normal);
+    counts.push_back(solve::solve(cg, normal, x, source, {.tolerance = 1e-12}).iterations);
+  }
+  return counts;
 }
 
 KEEL_LAUNCHES void fill_with(GaugeField& u, const ColourMatrix& value) { u = value; }

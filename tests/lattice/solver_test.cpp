@@ -89,7 +89,7 @@ TEST(Pion, EffectiveMassOfACoshIsItsMass) {
   EXPECT_TRUE(std::isnan(effective_masses({1, 2, 3, 2})[0]));
 }
 
-TEST(RanksReference, ProbesMatchGrids) {
+TEST(Reference, ProbesAndIterationCountsMatchGrids) {
   KEEL_SKIP_WITHOUT_REFERENCE("lattice");
   const auto expected = nlohmann::json::parse(read_file(reference_path("lattice/expected.json")));
   const GaugeField u =
@@ -104,7 +104,10 @@ TEST(RanksReference, ProbesMatchGrids) {
       {"mobius", {.kind = Kind::domain_wall, .mass = 0.1, .boundary = phases, .b = 1.5, .c = 0.5}}};
   for (const auto& [name, action] : cases) {
     SCOPED_TRACE(name);
-    Solver solver(u, action, {.precision = Precision::half});
+    const std::vector<int> counts = cg_iterations(u, action);
+    for (int i = 0; i < 12; ++i)
+      EXPECT_EQ(counts[i], expected[name]["cg_iterations"][i].get<int>());
+    Solver solver(u, action);
     Field<Spinor> quark = point_sources(u.lattice(), {0, 0, 0, 0}, 0, 1);
     EXPECT_THAT(propagate(solver, quark, quark).path, Not(HasSubstr("then")));
     Spinor probe;

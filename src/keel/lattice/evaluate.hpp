@@ -227,7 +227,7 @@ struct SumTerm {
 
 template <class T>
 struct SumSpace {
-  Reduction<T> reduction;
+  Reduction<T, Sum, 1024> reduction;
   Buffer<T> result{"lattice sum", 1};
 };
 

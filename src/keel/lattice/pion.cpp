@@ -91,17 +91,22 @@ Field<Spinor> point_sources(const Lattice& lattice, const Int4& site, int first,
   return sources;
 }
 
-Pion measure_pion(const GaugeField& u, const Action& action, const SolverOptions& options,
+Pion measure_pion(const GaugeField& u, const Action& action, SolverOptions options,
                   const std::filesystem::path& propagator_file) {
   const Lattice& lattice = u.lattice();
   std::optional<PropagatorFile> file;
   if (!propagator_file.empty()) file.emplace(propagator_file, *lattice, action);
   const int batch = sources_at_once(*lattice, action);
+  int first = 0;
+  Progress progress;
+  options.show_progress = [&](double share) {
+    progress.update((first + share * batch) / 12,
+                    fmt::format("sources {} to {} of 12", first + 1, first + batch));
+  };
   Solver solver(u, action, options, batch);
 
   Pion pion{.correlator = std::vector<double>(lattice->extents()[time_direction])};
-  Progress progress;
-  for (int first = 0; first < 12; first += batch) {
+  for (; first < 12; first += batch) {
     Field<Spinor> quark = point_sources(lattice, {0, 0, 0, 0}, first, batch);
     const SolveReport report = propagate(solver, quark, quark);
     pion.worst_residual = std::max(pion.worst_residual, report.worst_residual());
@@ -110,7 +115,6 @@ Pion measure_pion(const GaugeField& u, const Action& action, const SolverOptions
     const std::vector<double> norms = slice_norms(quark);
     for (std::size_t t = 0; t < norms.size(); ++t) pion.correlator[t] += norms[t];
     if (file) file->write(first, quark);
-    progress.update((first + batch) / 12.0, fmt::format("{} of 12 sources", first + batch));
   }
   if (file) file->commit();
   return pion;

@@ -8,6 +8,10 @@
 
 namespace keel::lattice {
 
+/// What M is solved for: the source itself, or for a domain wall, 1 - c D of it put on the walls.
+Field<Spinor> five_dimensional_source(const Hop<double>& hop, const Action& action,
+                                      const Field<Spinor>& source);
+
 /// Solves for four-dimensional sources, one to a copy. A domain-wall action takes them in at its
 /// walls and reads the quark off there.
 SolveReport propagate(Solver& solver, Field<Spinor>& quark, const Field<Spinor>& source);
@@ -28,7 +32,7 @@ struct Pion {
 
 /// The correlator from a point source at the origin. The 12 solves run together as far as memory
 /// allows. With a `propagator_file`, also writes the propagator there as HDF5.
-Pion measure_pion(const GaugeField& u, const Action& action, const SolverOptions& options = {},
+Pion measure_pion(const GaugeField& u, const Action& action, SolverOptions options = {},
                   const std::filesystem::path& propagator_file = {});
 
 /// For each t, the m that makes C(t) / C(t + 1) that of cosh(m (t - T / 2)); NaN if none does.

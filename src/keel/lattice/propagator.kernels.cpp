@@ -37,24 +37,28 @@ struct OffWalls {
   void survey(Needs& needs) const { needs.read(*solution.owner, 1); }
 };
 
+KEEL_LAUNCHES Field<Spinor> five_dimensional_source(const Hop<double>& hop, const Action& action,
+                                                    const Field<Spinor>& source) {
+  Field<Spinor> psi(source.lattice(), source.copies() * action.slices());
+  psi = OntoWalls{to_node(source), action.slices()};
+  if (action.kind != Action::Kind::domain_wall || action.c == 0) return psi;
+  // D = 4 - M5 + H
+  const Fermion<double> halves[2] = {take_parity(psi, even), take_parity(psi, odd)};
+  Fermion<double> half = halves[even].like();
+  for (const int parity : {even, odd}) {
+    hop.apply(half, parity, halves[parity ^ 1], Dagger::no, -action.c,
+              {&halves[parity], 1 - action.c * (4 - action.m5)});
+    put_parity(psi, parity, half);
+  }
+  return psi;
+}
+
 KEEL_LAUNCHES SolveReport propagate(Solver& solver, Field<Spinor>& quark,
                                     const Field<Spinor>& source) {
   const Action& action = solver.action();
   if (action.kind != Action::Kind::domain_wall) return solver.solve(quark, source);
   require(quark.copies() == source.copies(), "a quark and its source must have one shape");
-
-  Field<Spinor> psi(source.lattice(), source.copies() * action.ls);
-  psi = OntoWalls{to_node(source), action.ls};
-  if (action.c != 0) {
-    // psi = (1 - c D) psi, with D = 4 - M5 + H.
-    const Fermion<double> halves[2] = {take_parity(psi, even), take_parity(psi, odd)};
-    Fermion<double> half = halves[even].like();
-    for (const int parity : {even, odd}) {
-      solver.dirac().hop().apply(half, parity, halves[parity ^ 1], Dagger::no, -action.c,
-                                 {&halves[parity], 1 - action.c * (4 - action.m5)});
-      put_parity(psi, parity, half);
-    }
-  }
+  Field<Spinor> psi = five_dimensional_source(solver.dirac().hop(), action, source);
   SolveReport report = solver.solve(psi, psi);
   quark = OffWalls{to_node(psi), action.ls};
   return report;

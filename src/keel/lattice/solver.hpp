@@ -20,6 +20,8 @@ struct SolverOptions {
   Method method = Method::automatic;
   Precision precision = Precision::automatic;  ///< The lowest to try.
   int most_iterations = 50'000;
+  /// Gets the share of the digits that the slowest source has gained.
+  std::function<void(double)> show_progress;
 };
 
 struct SolveReport {

@@ -81,7 +81,9 @@ class SolveInProgress {
                     (is_cg ? "CG in " : "BiCGStab in ") + precision + " precision";
 
     // The odd system's residual is that of M x = b. That of its normal equations is only a guide.
-    solve::Control control{.tolerance = solver_.options_.tolerance, .replay = true};
+    solve::Control control{.tolerance = solver_.options_.tolerance,
+                           .replay = true,
+                           .show_progress = solver_.options_.show_progress};
     std::optional<Vector> normal_source;
     if (is_cg) {
       solver_.exact_.schur(normal_source.emplace(reduced_.like()), reduced_, Dagger::yes);
@@ -201,10 +203,7 @@ KEEL_LAUNCHES Solver::Solver(const GaugeField& u, const Action& action,
       u_(std::make_unique<GaugeField>(u)),
       links_(*u_, action.boundary),
       exact_(links_, action, sources) {
-  // A CPU gains no bandwidth from 16 bits that it does not spend on unpacking them.
-  Precision lowest = options.precision;
-  if (lowest == Precision::automatic)
-    lowest = device().is_gpu ? Precision::half : Precision::single;
+  Precision lowest = std::max(options.precision, Precision::half);
   if (lowest == Precision::half && !links_.compress<Half>()) lowest = Precision::single;
 
   const auto add = [&](Method method, Precision from, Precision to) {

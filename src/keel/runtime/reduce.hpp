@@ -57,7 +57,8 @@ struct StoredTerm {
 };
 
 /// Reduces terms of type T on this rank, and leaves the result on the device.
-template <class T, class Combine = Sum>
+/// Fewer tiles shorten the second pass; more share out costly terms better.
+template <class T, class Combine = Sum, Index most_tiles = 4096>
 class Reduction {
  public:
   explicit Reduction(const T& identity = T{}) : identity_(identity) {}
@@ -87,7 +88,6 @@ class Reduction {
   }
 
  private:
-  static constexpr Index most_tiles = 4096;
   static constexpr Index least_per_tile = 256;
 
   T identity_;

@@ -32,6 +32,8 @@ struct Control {
   bool replay = false;
   /// Set it if x is zero, to save applying the operator to that.
   bool starts_from_zero = false;
+  /// Gets, at each look, the share of the digits that the slowest system has gained.
+  std::function<void(double)> show_progress;
 };
 
 enum class Outcome { converged, stalled, out_of_iterations };
@@ -178,13 +180,16 @@ Report solve(Method& method, const std::type_identity_t<Operator<Exact>>& exact,
     control.replay&& ranks::size() == 1 ? replay.run(iterate) : iterate();
     state = sweeper.read();
     bool wants_update = all_rest();
+    double progress = 1;
     for (int i = 0; i < systems; ++i) {
       report.iterations = std::max(report.iterations, state[i].iterations);
       watches[i].observe(state[i]);
       if (state[i].rests()) continue;
+      progress = std::min(progress, std::log(state[i].residual2) / std::log(state[i].target2));
       if (watches[i].is_lost(control.patience)) report.outcome = Outcome::stalled;
       wants_update |= watches[i].wants_update(control.update_factor);
     }
+    if (control.show_progress) control.show_progress(std::max(progress, 0.0));
     if (report.outcome == Outcome::stalled) return report;  // x stays as at the last update.
     const bool is_spent = report.iterations >= control.most_iterations;
     if (!wants_update && !is_spent) continue;
