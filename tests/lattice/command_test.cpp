@@ -63,8 +63,9 @@ TEST(LatticeCommand, PionsMatchGrids) {
     const json found =
         summary_of(Folder(), lattice_words("pion FIELD --mass 0.1 --action " + options));
     const std::vector<double> expected = grids_answers()[name]["pion"];
-    for (int t = 0; t < 8; ++t)
+    for (int t = 0; t < 8; ++t) {
       EXPECT_NEAR(found["pion"][t], expected[t], 1e-9 * expected[t]) << name;
+    }
     EXPECT_LE(found["worst_residual"], 1e-12);
   }
 }

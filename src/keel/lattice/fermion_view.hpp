@@ -42,8 +42,9 @@ struct FermionView {
     if constexpr (std::is_same_v<P, Half>) {
       R largest = 0;
       KEEL_UNROLL
-      for (const Complex<R>& z : psi.entries)
+      for (const Complex<R>& z : psi.entries) {
         largest = larger(largest, larger(abs(z.re), abs(z.im)));
+      }
       Words<float, width_of<R>, 13> words;
       words[12] = fixed_point_step(convert_lanes<float>(largest));
       const auto inverse_step = reciprocal(words[12]);

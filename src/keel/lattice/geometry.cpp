@@ -76,8 +76,9 @@ Int4 choose_split(const Int4& extents) {
     int best = -1;
     for (int mu = 3; mu >= 0; --mu) {
       const int length = extents[mu] / split[mu];
-      if (length % (2 * factor) == 0 && (best < 0 || length > extents[best] / split[best]))
+      if (length % (2 * factor) == 0 && (best < 0 || length > extents[best] / split[best])) {
         best = mu;
+      }
     }
     if (best < 0) {
       throw Error(Status::bad_input,
@@ -200,8 +201,9 @@ class GeometryBuilder {
     for (Index i = 0; i < std::ssize(numbers_); ++i) enrol(moved(unflatten(i, box_), margin_, -1));
 
     std::vector<int> lists[2];
-    for (int group = 0; group < g_.groups(); ++group)
+    for (int group = 0; group < g_.groups(); ++group) {
       lists[is_outer[group] ? 1 : 0].push_back(group);
+    }
     g_.inner_.assign(lists[0]);
     g_.outer_.assign(lists[1]);
   }
@@ -211,8 +213,9 @@ class GeometryBuilder {
     std::vector<int> neighbours(16 * stride);
     std::vector<Index> global(2 * stride);
     std::vector<int> file_order(2 * g_.sites_);
-    for (Index row = 0; row < 16; ++row)
+    for (Index row = 0; row < 16; ++row) {
       std::iota(&neighbours[row * stride], &neighbours[row * stride] + stride, 0);
+    }
 #pragma omp parallel for
     for (Index i = 0; i < std::ssize(numbers_); ++i) {
       const Int4 x = moved(unflatten(i, box_), margin_, -1);

@@ -81,8 +81,9 @@ struct HopSites {
     if (site >= map.stride) return;
     if (copy == 0) prefetch_block<LinkFormat<P, reals>::words>(links, site, direction);
     if (direction == 0) prefetch_block<spinor_words<P>>(out.sites, site, copy);
-    if (direction == 1 && !addend.field.sites.words.empty())
+    if (direction == 1 && !addend.field.sites.words.empty()) {
       prefetch_block<spinor_words<P>>(addend.field.sites, site, copy);
+    }
     if (direction < 2 || direction % 2 != 0) return;
     const int last = neighbour_entries<1>(map, parity, direction, site + lanes<Real> - 1);
     prefetch_block<spinor_words<P>>(in.sites, last & ~SiteMap::wraps, copy);

@@ -190,8 +190,9 @@ class SolveInProgress {
 
 KEEL_LAUNCHES double SolveReport::worst_residual() const {
   double worst = 0;
-  for (const double residual : residuals)
+  for (const double residual : residuals) {
     worst = std::isnan(residual) ? HUGE_VAL : max(worst, residual);
+  }
   return worst;
 }
 

@@ -100,8 +100,9 @@ template <class R, int Rows, int Columns>
 KEEL_INLINE Complex<R> dot(const Tensor<R, Rows, Columns>& a, const Tensor<R, Rows, Columns>& b) {
   Complex<R> sum = conj(a.entries[0]) * b.entries[0];
   KEEL_UNROLL
-  for (int i = 1; i < Rows * Columns; ++i)
+  for (int i = 1; i < Rows * Columns; ++i) {
     sum = multiply_add(conj(a.entries[i]), b.entries[i], sum);
+  }
   return sum;
 }
 

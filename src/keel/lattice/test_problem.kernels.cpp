@@ -16,8 +16,9 @@ struct TestGenerator {
 
   KEEL_INLINE static ColourMatrix at(const Site<double>& site) {
     Array<double, 8> p;
-    for (int k = 0; k < 8; ++k)
+    for (int k = 0; k < 8; ++k) {
       p[k] = splitmix(8 * (4 * site.map.global[site.number()] + site.copy) + k);
+    }
     return algebra_element(p);
   }
   void survey(Needs& /*needs*/) const {}
