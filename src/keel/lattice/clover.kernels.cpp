@@ -4,61 +4,63 @@
 
 namespace keel::lattice {
 
+inline constexpr int clover_words = 36;
+
 /// A Hermitian 6 x 6 matrix, over the two spins of one chirality and the colours, in 36 reals: real
 /// parts on and below the diagonal, and above it the imaginary parts of the entries below.
+template <class R>
 struct CloverBlock {
-  static constexpr int words = 36;
-  using Full = Tensor<double, 6, 6>;
+  Array<R, clover_words> reals;
 
-  template <class R>
-  KEEL_INLINE static Complex<R> entry(const Array<R, words>& block, int row, int column) {
-    if (row > column) return {block[6 * row + column], block[6 * column + row]};
-    return {block[6 * column + row], -block[6 * row + column]};
+  KEEL_INLINE R& diagonal(int row) { return reals[7 * row]; }
+  KEEL_INLINE const R& diagonal(int row) const { return reals[7 * row]; }
+
+  /// Off the diagonal, as for set().
+  KEEL_INLINE Complex<R> entry(int row, int column) const {
+    if (row > column) return {reals[6 * row + column], reals[6 * column + row]};
+    return {reals[6 * column + row], -reals[6 * row + column]};
+  }
+
+  KEEL_INLINE void set(int row, int column, const Complex<R>& value) {
+    reals[6 * max(row, column) + min(row, column)] = value.re;
+    reals[6 * min(row, column) + max(row, column)] = row > column ? value.im : -value.im;
+  }
+
+  /// Gauss-Jordan elimination in the form that keeps the matrix Hermitian, and leaves minus the
+  /// inverse. The mass term on the diagonal does the work of pivoting.
+  KEEL_INLINE void invert() {
+    KEEL_UNROLL
+    for (int k = 0; k < 6; ++k) {
+      const R inverse = 1 / diagonal(k);
+      KEEL_UNROLL
+      for (int row = 5; row >= 0; --row) {  // From the last, so that those above are unscaled.
+        if (row == k) continue;
+        const Complex<R> factor = inverse * entry(row, k);
+        diagonal(row) -= (factor * entry(k, row)).re;
+        KEEL_UNROLL
+        for (int column = 0; column < 6; ++column) {
+          if (column >= row || column == k) continue;
+          set(row, column, multiply_add(-factor, entry(k, column), entry(row, column)));
+        }
+        set(row, k, factor);
+      }
+      diagonal(k) = -inverse;
+    }
   }
 
   template <class Word>
-  KEEL_HD static void store(const SiteView<Word>& blocks, int site, int copy, const Full& full) {
-    for (int i = 0; i < words; ++i) {
-      const double real = i / 6 >= i % 6 ? full(i / 6, i % 6).re : full(i % 6, i / 6).im;
-      *word_address(blocks, words, site, copy, i) = static_cast<Word>(real);
-    }
-  }
-
-  /// Gauss-Jordan elimination with pivoting, since a block need not be positive.
-  KEEL_HD static Full inverse(Full a) {
-    Full result = Full::zero();
-    for (int i = 0; i < 6; ++i) result(i, i).re = 1;
-    KEEL_NO_UNROLL
-    for (int k = 0; k < 6; ++k) {
-      int pivot = k;
-      for (int row = k + 1; row < 6; ++row) {
-        if (norm2(a(row, k)) > norm2(a(pivot, k))) pivot = row;
-      }
-      const Complex<double> scale = (1 / norm2(a(pivot, k))) * conj(a(pivot, k));
-      for (Full* const matrix : Array<Full*, 2>{&result, &a}) {
-        for (int column = 0; column < 6; ++column) {
-          const Complex<double> raised = scale * (*matrix)(pivot, column);
-          (*matrix)(pivot, column) = (*matrix)(k, column);
-          (*matrix)(k, column) = raised;
-        }
-      }
-      KEEL_NO_UNROLL
-      for (int row = 0; row < 6; ++row) {
-        const Complex<double> factor = -a(row, k);
-        for (int column = 0; column < 6 && row != k; ++column) {
-          a(row, column) = multiply_add(factor, a(k, column), a(row, column));
-          result(row, column) = multiply_add(factor, result(k, column), result(row, column));
-        }
-      }
-    }
-    return result;
+  KEEL_INLINE void store(const SiteView<Word>& blocks, int site, int copy, double factor) const {
+    Words<Word, width_of<R>, clover_words> words;
+    for_each_number<clover_words>(
+        [&](int i) { words[i] = convert_lanes<Word>(factor * reals[i]); });
+    store_words(blocks, site, copy, words);
   }
 };
 
 /// The visit's two copies are the chiralities.
 template <class Word>
 struct BuildClover {
-  static constexpr bool per_site = true;
+  static constexpr bool per_site = false;
   Visit<BuildClover> visit;
   SiteView<const double> strengths;
   double diagonal;
@@ -68,26 +70,40 @@ struct BuildClover {
   SiteView<Word> inverses;
 
   KEEL_HD void operator()(Index index) const {
-    visit(index, [&](const Site<double>& site) {
-      auto block = CloverBlock::Full::zero();
-      for (int i = 0; i < 6; ++i) block(i, i).re = diagonal;
-      KEEL_NO_UNROLL
-      for (int plane = 0; plane < 6; ++plane) {
-        const auto [mu, nu] = plane_of_strength(plane);
-        const double csw = mu == time_direction || nu == time_direction ? csw_time : csw_space;
-        const ColourMatrix f = -0.5 * csw * site.load<ColourMatrix>(strengths, plane);
-        for (int spin = 2 * site.copy; spin < 2 * site.copy + 2; ++spin) {
-          const int between = gamma_column(mu, spin);
-          const int power = gamma_power(mu, spin) + gamma_power(nu, between);
-          for (int i = 0; i < 9; ++i) {
-            auto& entry = block(spin % 2 * 3 + i / 3, gamma_column(nu, between) % 2 * 3 + i % 3);
-            entry = entry + times_power_of_i(f.entries[i], power);
-          }
+    visit(index, [&](const auto& site) {
+      auto block = build(site);
+      block.store(blocks, site.number(), site.copy, 1);
+      block.invert();
+      block.store(inverses, site.number(), site.copy, -1);
+    });
+  }
+
+  template <class R>
+  KEEL_INLINE CloverBlock<R> build(const Site<R>& site) const {
+    CloverBlock<R> block{};
+    KEEL_UNROLL
+    for (int row = 0; row < 6; ++row) block.diagonal(row) = diagonal;
+    KEEL_UNROLL
+    for (int number = 0; number < 6; ++number) {
+      // On the lower two spins, g_mu g_nu is as on the upper two, and negated if the plane holds t.
+      const Plane plane = plane_of_strength(number);
+      const bool has_time = plane.mu == time_direction || plane.nu == time_direction;
+      const double csw = !has_time ? csw_space : site.copy == 0 ? csw_time : -csw_time;
+      const auto f = R(-0.5 * csw) * site.template load<ColourMatrix>(strengths, number);
+      KEEL_UNROLL
+      for (int row = 0; row < 6; ++row) {
+        const int between = gamma_column(plane.mu, row / 3);
+        const int power = gamma_power(plane.mu, row / 3) + gamma_power(plane.nu, between);
+        KEEL_UNROLL
+        for (int colour = 0; colour < 3; ++colour) {
+          const int column = 3 * gamma_column(plane.nu, between) + colour;
+          const Complex<R> term = times_power_of_i(f(row % 3, colour), power);
+          if (column == row) block.diagonal(row) += term.re;
+          if (column < row) block.set(row, column, block.entry(row, column) + term);
         }
       }
-      CloverBlock::store(blocks, site.number(), site.copy, block);
-      CloverBlock::store(inverses, site.number(), site.copy, CloverBlock::inverse(block));
-    });
+    }
+    return block;
   }
 };
 
@@ -107,16 +123,15 @@ struct ApplyClover {
     SpinorOf<R> sum = addend.load(at);
     KEEL_UNROLL
     for (int chirality = 0; chirality < 2; ++chirality) {
-      const auto block = load_words<CloverBlock::words, width_of<R>>(blocks, site, chirality);
+      const CloverBlock<R> block{load_words<clover_words, width_of<R>>(blocks, site, chirality)};
       KEEL_UNROLL
       for (int row = 0; row < 6; ++row) {
         Complex<R>& result = sum.entries[6 * chirality + row];
         KEEL_UNROLL
         for (int column = 0; column < 6; ++column) {
           const Complex<R>& value = psi.entries[6 * chirality + column];
-          result = row == column
-                       ? result + block[7 * row] * value
-                       : multiply_add(CloverBlock::entry(block, row, column), value, result);
+          result = row == column ? result + block.diagonal(row) * value
+                                 : multiply_add(block.entry(row, column), value, result);
         }
       }
     }
@@ -130,8 +145,8 @@ class CloverTerms final : public LocalTerms<P> {
   using Word = RealOf<P>;
 
   CloverTerms(const GaugeField& u, const Action& action)
-      : blocks_(u.lattice(), "clover term", CloverBlock::words, 2, 2),
-        inverses_(u.lattice(), "clover term", CloverBlock::words, 2, 2) {
+      : blocks_(u.lattice(), "clover term", clover_words, 2, 2),
+        inverses_(u.lattice(), "clover term", clover_words, 2, 2) {
     const Field<ColourMatrix> f = field_strengths(u);
     const Visit<BuildClover<Word>> visit(*u.lattice(), 2, both_parities);
     for_each(

@@ -113,9 +113,7 @@ KEEL_LAUNCHES CloverObservables clover_observables(const GaugeField& u) {
 
 KEEL_LAUNCHES void add_plaquette_force(GaugeField& sum, double keep, double factor,
                                        const GaugeField& u) {
-  for (int mu = 0; mu < 4; ++mu) {
-    sum[mu] = keep * sum[mu] + factor * to_algebra(u[mu] * staples(u, mu));
-  }
+  sum = keep * sum + factor * to_algebra(u * staples(u));
 }
 
 KEEL_LAUNCHES void rotate_links(GaugeField& u, double step, const GaugeField& generator) {

@@ -39,10 +39,11 @@ struct NearbyLinks {
 struct Staples {
   static constexpr bool per_site = false;
   NearbyLinks u;
-  int mu;
+  int direction;  ///< Negative for that of the copy.
 
   template <class S>
   KEEL_INLINE auto at(const S& site) const {
+    const int mu = direction < 0 ? site.copy : direction;
     auto sum = MatrixOf<typename S::Real>::zero();
     KEEL_NO_UNROLL
     for (int side = 0; side < 6; ++side) {
@@ -50,11 +51,17 @@ struct Staples {
     }
     return adjoint(sum);
   }
-  void survey(Needs& needs) const { u.survey(needs, 4); }
+  void survey(Needs& needs) const {
+    u.survey(needs, direction < 0 ? 0 : 4);
+    if (direction < 0) needs.shifted(0, 1, [&] { u.links.survey(needs); });
+  }
 };
 
 /// The sum of the six staples that close u[mu] into plaquettes: `u[mu] * staples(u, mu)`.
 inline Staples staples(const GaugeField& u, int mu) { return {NearbyLinks(u), mu}; }
+
+/// The same for all four directions, as copies: `u * staples(u)`.
+inline Staples staples(const GaugeField& u) { return {NearbyLinks(u), -1}; }
 
 struct FieldStrength {
   static constexpr bool per_site = false;

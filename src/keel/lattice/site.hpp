@@ -43,18 +43,24 @@ KEEL_INLINE Word* word_address(const SiteView<Word>& array, int count, int site,
   return array.words.address(start + (first * block_sites<Word> + word - first), length);
 }
 
+/// Calls `work(i)` for each i below N, unrolled.
+template <int N, class Work>
+KEEL_INLINE void for_each_number(const Work& work) {
+  KEEL_UNROLL
+  for (int four = 0; four < N; four += 4) {  // Two loops, as one would be too long to unroll.
+    KEEL_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      if (four + i < N) work(four + i);
+    }
+  }
+}
+
 /// Calls `work(word, size)` for each chunk of N words; `size` is an integral constant.
 template <class Word, int N, class Work>
 KEEL_INLINE void for_each_chunk(const Work& work) {
   constexpr int size = chunk_words<Word>;
   constexpr int whole = N / size;
-  KEEL_UNROLL
-  for (int four = 0; four < whole; four += 4) {  // Two loops, as one would be too long to unroll.
-    KEEL_UNROLL
-    for (int i = 0; i < 4; ++i) {
-      if (four + i < whole) work((four + i) * size, std::integral_constant<int, size>{});
-    }
-  }
+  for_each_number<whole>([&](int i) { work(i * size, std::integral_constant<int, size>{}); });
   if constexpr (N % size != 0) work(whole * size, std::integral_constant<int, N % size>{});
 }
 
@@ -153,7 +159,7 @@ KEEL_INLINE Words<Word, n, N> load_words(const SiteView<const Word>& array,
   }
   const Shuffle<Word, n> shuffle(sources);
   Words<Word, n, N> words;
-  for_each_chunk<Word, N>([&](int word, auto /*size*/) {
+  for_each_number<N>([&](int word) {
     words[word] = shuffle(*reinterpret_cast<const Values*>(a + word * block_sites<Word>),
                           *reinterpret_cast<const Values*>(b + word * block_sites<Word>));
   });
@@ -187,8 +193,7 @@ template <class Word, class T>
 KEEL_INLINE void store_value(const SiteView<Word>& array, int first, int copy, const T& value) {
   constexpr int count = Shape<T>::reals;
   Words<Word, width_of<typename Shape<T>::Real>, count> words;
-  for_each_chunk<Chunk<double, 2>, count>(
-      [&](int i, auto /*one word*/) { words[i] = convert_lanes<Word>(Shape<T>::real(value, i)); });
+  for_each_number<count>([&](int i) { words[i] = convert_lanes<Word>(Shape<T>::real(value, i)); });
   store_words(array, first, copy, words);
 }
 
