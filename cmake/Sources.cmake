@@ -35,13 +35,6 @@ function(keel_add_sources target)
     if(source MATCHES "\\.kernels\\.cpp$")
       cmake_path(ABSOLUTE_PATH source)
       keel_compile_for_gpu(${target} ${source})
-      # A kernel is one large function, in which GCC would stop inlining even the SIMD library's
-      # smallest helpers.
-      if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-        set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS
-          --param=large-function-growth=10000 --param=inline-unit-growth=10000
-          --param=large-stack-frame-growth=100000)
-      endif()
     endif()
   endforeach()
 endfunction()

@@ -32,7 +32,7 @@ struct Criterion {
 
   mesh::Tiling tiling(const mesh::Geometry& geometry) const {
     const int dimensions = geometry.dimensions;
-    constexpr Array<Int3, 3> largest{{{1024, 1, 1}, {40, 24, 1}, {20, 10, 10}}};
+    constexpr Array<Int3, 3> largest{{{1024, 1, 1}, {40, 24, 1}, {20, 20, 6}}};
     return {geometry.interior().grown(margin,
                                       measure == Measure::shear ? min(dimensions, 2) : dimensions),
             largest[dimensions - 1]};

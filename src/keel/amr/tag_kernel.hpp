@@ -23,12 +23,12 @@ struct Tag {
   template <class Team>
   KEEL_HD void operator()(const Team& team) const {
     const mesh::Tiling::Tile tile = tiling.tile(team.tile());
-    int found = 0;
+    Real largest = -HUGE_VAL;
+    Real smallest = HUGE_VAL;
     const auto weigh = [&](const Real& measure, int count) {
       const auto in_run = lane_numbers<double>() < count;
-      if (any_of(in_run && measure > criterion.refine_above)) found |= some_above;
-      if (any_of(in_run && measure < criterion.coarsen_below)) found |= some_below;
-      if (any_of(in_run && measure >= criterion.coarsen_below)) found |= some_not_below;
+      largest = select(in_run && measure > largest, measure, largest);
+      smallest = select(in_run && measure < smallest, measure, smallest);
     };
 
     if (criterion.is_pointwise()) {
@@ -56,6 +56,9 @@ struct Tag {
               count);
       });
     }
+    int found = (any_of(largest > criterion.refine_above) ? some_above : 0) |
+                (any_of(smallest < criterion.coarsen_below) ? some_below : 0) |
+                (any_of(largest >= criterion.coarsen_below) ? some_not_below : 0);
     found = team.reduce(found, [](int a, int b) { return a | b; });
     if (team.rank() == 0) evidence[team.tile()] = static_cast<unsigned char>(found);
   }

@@ -48,6 +48,15 @@ struct Upwind {
     Real3 courant;
   };
 
+  /// Cells or rows at equal steps.
+  struct Track {
+    mesh::Cursor cursor;
+    int step;
+
+    KEEL_INLINE Index at(int c, int place) const { return cursor.at(c) + place * step; }
+    KEEL_INLINE Real get(int c, int place) const { return load(cursor.values, at(c, place)); }
+  };
+
   KEEL_INLINE Block block_of(const mesh::BlockInfo& info) const {
     const mesh::Link link = mesh::Link::packed(info.block, 0, {.size = stage.in.block_size});
     const double dt = stage.weights.rate * stage.clock().dt;
@@ -116,13 +125,6 @@ struct Upwind {
   /// A GPU thread follows a few cells downwind along the slowest axis, through all components. That
   /// shares the address arithmetic, and keeps enough loads in flight to fill the memory bus.
   KEEL_INLINE void walk_column(const Block& block, Int3 start, int length) const {
-    struct Track {
-      mesh::Cursor cursor;
-      int step;
-
-      KEEL_INLINE Index at(int c, int place) const { return cursor.at(c) + place * step; }
-      KEEL_INLINE Real get(int c, int place) const { return load(cursor.values, at(c, place)); }
-    };
     const auto track = [&](const mesh::Zone& zone, const Int3& cell) {
       return Track{zone.cursor(cell),
                    downwind[slowest] * (dimensions == 3 ? zone.link.z_stride : zone.link.y_stride)};
@@ -173,49 +175,67 @@ struct Upwind {
   KEEL_INLINE void walk_rows(const Block& block, const mesh::Box& box) const {
     Array<mesh::Zone, dimensions> outside;
     for (int d = 0; d < dimensions; ++d) outside[d] = zone_upwind(block, d);
+    const auto beside = [&](int d, Int3 cell) {
+      cell[d] += (d == 0 && downwind[0] < 0 ? box.size[0] - 1 : 0) - downwind[d];
+      const mesh::Zone& zone = is_inside(d, cell[d]) ? block.own : outside[d];
+      return Track{zone.cursor(cell), zone.link.y_stride};
+    };
+    // Within a plane, only the row at the upwind end of y looks into another zone than the rest.
+    const int end_row = downwind[1] > 0 ? 0 : box.size[1] - 1;
+    const int inner_row = downwind[1] > 0 ? 1 : 0;
     for (int c = 0; c < stage.scalars; ++c) {
       for (int k = box.lower[2]; k < box.lower[2] + box.size[2]; ++k) {
-        for (int j = box.lower[1]; j < box.lower[1] + box.size[1]; ++j) {
-          const Int3 start{box.lower[0], j, k};
-          Array<mesh::Cursor, dimensions> beside;
+        const auto walk = [&](int first_row, int rows) {
+          const mesh::Box sheet{{box.lower[0], box.lower[1] + first_row, k},
+                                {box.size[0], rows, 1}};
+          Array<Track, dimensions> tracks;
           KEEL_UNROLL
-          for (int d = 0; d < dimensions; ++d) {
-            Int3 cell = mesh::replaced(start, d, start[d] - downwind[d]);
-            if (d == 0 && downwind[0] < 0) cell[0] += box.size[0] - 1;
-            beside[d] = is_inside(d, cell[d]) ? block.own.cursor(cell) : outside[d].cursor(cell);
-          }
-          walk_row(block, start, box.size[0], c, beside);
-        }
+          for (int d = 0; d < dimensions; ++d) tracks[d] = beside(d, sheet.lower);
+          if (touches_finer(block, sheet)) return walk_sheet<true>(block, sheet, c, tracks);
+          walk_sheet<false>(block, sheet, c, tracks);
+        };
+        if (end_row == 0) walk(end_row, 1);
+        if (box.size[1] > 1) walk(inner_row, box.size[1] - 1);
+        if (end_row > 0) walk(end_row, 1);
       }
     }
   }
 
-  /// `beside[0]` is the one cell upwind of the row; the others are whole rows.
-  KEEL_INLINE void walk_row(const Block& block, const Int3& start, int length, int c,
-                            const Array<mesh::Cursor, dimensions>& beside) const {
-    const Index first = block.own.cursor(start).at(c);
-    const bool has_finer =
-        block.info.finer_faces != 0 && touches_finer(block, {start, {length, 1, 1}});
-    const auto advance_run = [&](int i, int count) {
-      const Index at = first + i;
-      const bool is_first_in_wind = downwind[0] > 0 ? i == 0 : i + count == length;
-      Array<Real, 3> upwind{
-          is_first_in_wind ? load_shifted(block.own.values, at, count, -downwind[0], beside[0][c])
-                           : load(block.own.values, at - downwind[0], count)};
-      KEEL_UNROLL
-      for (int d = 1; d < dimensions; ++d)
-        upwind[d] = load(beside[d].values, beside[d].at(c) + i, count);
-      Real result = advanced(block, load(block.own.values, at, count), upwind);
-      if (stage.weights.base != 0) result += stage.weights.base * load(block.base, at, count);
-      const Int3 cell = mesh::shifted(start, {i, 0, 0});
-      if (has_finer) result += correction(block, cell, count, c);
+  /// `beside[0]` has one cell for each row; the others have whole rows.
+  template <bool has_finer>
+  KEEL_INLINE void walk_sheet(const Block& block, const mesh::Box& sheet, int c,
+                              const Array<Track, dimensions>& beside) const {
+    const Track own{block.own.cursor(sheet.lower), block.own.link.y_stride};
+    const int length = sheet.size[0];
+    Real zero_if_finite = 0;
+    for (int row = 0; row < sheet.size[1]; ++row) {
+      const auto advance_run = [&](int i, int count) {
+        const Index at = own.at(c, row) + i;
+        const bool is_first_in_wind = downwind[0] > 0 ? i == 0 : i + count == length;
+        Array<Real, 3> upwind{is_first_in_wind
+                                  ? load_shifted(block.own.values, at, count, -downwind[0],
+                                                 beside[0].cursor.values[beside[0].at(c, row)])
+                                  : load(block.own.values, at - downwind[0], count)};
+        KEEL_UNROLL
+        for (int d = 1; d < dimensions; ++d)
+          upwind[d] = load(beside[d].cursor.values, beside[d].at(c, row) + i, count);
+        Real result = advanced(block, load(block.own.values, at, count), upwind);
+        if (stage.weights.base != 0) result += stage.weights.base * load(block.base, at, count);
+        if constexpr (has_finer)
+          result += correction(block, mesh::shifted(sheet.lower, {i, row, 0}), count, c);
+        zero_if_finite += result - result;  // NOLINT(misc-redundant-expression)
+        if (bypasses_cache) return stream(block.out, at, result, count);
+        store(block.out, at, result, count);
+      };
+      int i = 0;
+      for (; i + lanes<double> <= length; i += lanes<double>) advance_run(i, lanes<double>);
+      if (i < length) advance_run(i, length - i);
+    }
+    if (all_of(zero_if_finite == 0)) return;
+    mesh::for_each_run_in_order(sheet, [&](const Int3& cell, int count) {
+      const Real result = load(block.out, block.own.cursor(cell).at(c), count);
       report_unless(is_finite(result), count, stage.reporter, block.info.block, cell);
-      if (bypasses_cache) return stream(block.out, at, result, count);
-      store(block.out, at, result, count);
-    };
-    int i = 0;
-    for (; i + lanes<double> <= length; i += lanes<double>) advance_run(i, lanes<double>);
-    if (i < length) advance_run(i, length - i);
+    });
   }
 };
 

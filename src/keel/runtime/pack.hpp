@@ -58,6 +58,11 @@ KEEL_INLINE T lane(T pack, int /*number*/) {
 #pragma GCC diagnostic ignored "-Wuninitialized"
 #ifndef __clang__
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+// libstdc++ gives min() and max() their own optimisation flags. These spread to the caller, into
+// which GCC then inlines nothing more, not even a broadcast.
+#include <experimental/bits/simd_detail.h>
+#undef _GLIBCXX_SIMD_NORMAL_MATH
+#define _GLIBCXX_SIMD_NORMAL_MATH
 #endif
 #include <experimental/simd>
 #pragma GCC diagnostic pop

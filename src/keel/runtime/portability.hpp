@@ -32,7 +32,12 @@
 #endif
 
 /// Marks a function that kernels call and whose arguments must not go through memory.
+#ifdef KEEL_GPU_PASS
 #define KEEL_INLINE KEEL_HD inline __attribute__((always_inline))
+#else
+// The CPU launcher flattens a whole kernel, lambdas included, but GCC stops at always_inline.
+#define KEEL_INLINE inline
+#endif
 
 namespace keel {
 
