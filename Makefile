@@ -9,6 +9,8 @@ keel: configure
 
 demo: keel
 	build/bin/keel run examples/amr/advection.in --output-dir build/demo
+	build/bin/keel plot build/demo/advection.out0.final.phdf --mesh -o build/demo/advection.png
+	@echo "The result is drawn in build/demo/advection.png"
 
 test: configure
 	cmake --build --preset release -j $(JOBS)
