@@ -16,6 +16,7 @@ function(keel_compile_for_gpu target source)
       COMMAND ${KEEL_HIPCC} -x hip -std=c++20 -O2 -fPIC ${flags}
               "-I$<JOIN:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,;-I>"
               "-D$<JOIN:$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>,;-D>"
+              -include ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/hip_prelude.hpp
               -MD -MF ${object}.d -c ${source} -o ${object}
       COMMENT "Building HIP object ${stem} of ${target}" COMMAND_EXPAND_LISTS VERBATIM)
     add_custom_target(${target}.${stem}.hip DEPENDS ${object})
