@@ -30,6 +30,7 @@ add_subdirectory(src/keel/amr)
 add_subdirectory(src/keel/doctor)
 add_subdirectory(src/keel/solve)
 add_subdirectory(src/keel/lattice)
+add_subdirectory(src/keel/spectral)
 add_subdirectory(src/keel/cli)
 
 include(cmake/Package.cmake)

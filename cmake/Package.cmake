@@ -1,5 +1,6 @@
 # Lets another project use this build: cmake -Dkeel_DIR=<build folder>, then find_package(keel).
-set(exported options warnings gpu_runtime runtime input output driver mesh amr solve lattice cli)
+set(exported options warnings gpu_runtime runtime input output driver mesh amr solve lattice
+             spectral cli)
 foreach(name IN LISTS exported)
   set_target_properties(keel_${name} PROPERTIES EXPORT_NAME ${name})
 endforeach()

@@ -7,6 +7,7 @@
 #include "keel/output/files.hpp"
 #include "keel/output/picture.hpp"
 #include "keel/runtime/ranks.hpp"
+#include "keel/spectral/tools/files.hpp"
 
 namespace keel::cli {
 namespace {
@@ -16,6 +17,7 @@ void plot(const PlotRequest& request) {
   const OpenFile readable(request.file, OpenFile::Mode::read);
   if (request.file.extension() == ".phdf" || request.file.extension() == ".rhdf")
     return ranks::on_root([&] { amr::plot(request); });
+  if (spectral::is_field_file(request.file)) return spectral::plot(request);
   throw Error(Status::bad_input,
               fmt::format("{} is not a kind of file that keel can draw", request.file.string()),
               "Give an output file of keel run or keel spectral inverse.");

@@ -1,0 +1,45 @@
+// What each file format provides to files.cpp.
+#pragma once
+
+#include <vector>
+
+#include "keel/spectral/grid.hpp"
+#include "keel/spectral/tools/files.hpp"
+
+namespace keel::spectral {
+
+/// One level of a grid field, with NaN where values are missing.
+struct Map {
+  Grid grid;
+  std::vector<double> values;
+  std::string title;
+};
+
+/// These return the number of fields that they transformed.
+Index convert_netcdf(const Conversion& conversion, Summary& summary);
+Index convert_grib(const Conversion& conversion, Summary& summary);
+
+/// `name` is empty for the first field.
+Map read_netcdf_map(const std::filesystem::path& path, const std::string& name, Index level);
+Map read_grib_map(const std::filesystem::path& path, const std::string& name, Index level);
+
+/// Throws an Error with Status::bad_input that names the file.
+[[noreturn]] void refuse_file(const std::filesystem::path& path, const std::string& cause,
+                              const std::string& remedy);
+
+[[noreturn]] void refuse_missing_value(const std::filesystem::path& path, const std::string& field,
+                                       Index position);
+[[noreturn]] void refuse_no_fields(const std::filesystem::path& path, bool spectral);
+
+/// Refuses a request for a picture unless `names` has `name`, with more than `level` levels.
+void check_map_request(const std::filesystem::path& path, const std::vector<std::string>& names,
+                       const std::string& name, Index level, Index levels);
+
+/// The grid of a file's `pl`, which must add up to the number of values in a field.
+Grid grid_of_file(const std::filesystem::path& path, std::vector<int> pl,
+                  std::optional<Index> points);
+
+/// Reverses the order of the rings.
+void flip_rings(const Grid& grid, std::span<double> values);
+
+}  // namespace keel::spectral

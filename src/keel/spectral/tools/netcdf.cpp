@@ -1,0 +1,308 @@
+#include "keel/spectral/tools/netcdf.hpp"
+
+#include <fmt/core.h>
+#include <netcdf.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <fstream>
+#include <utility>
+
+#include "keel/output/files.hpp"
+#include "keel/runtime/sizes.hpp"
+#include "keel/spectral/tools/formats.hpp"
+
+namespace keel::spectral {
+namespace {
+
+using NetcdfName = std::array<char, NC_MAX_NAME + 1>;
+
+/// Where the data of each variable of a classic file start, which the library does not tell.
+std::vector<Index> classic_offsets(const std::filesystem::path& path) {
+  std::ifstream in(path, std::ios::binary);
+  const auto number = [&](int bytes) {
+    std::uint64_t value = 0;
+    while (bytes-- > 0) value = value << 8 | static_cast<unsigned char>(in.get());
+    if (!in) refuse_file(path, "the file is truncated within its header", "Copy it again.");
+    return static_cast<Index>(value);
+  };
+  const Index version = number(4) & 0xff;
+  const int count_bytes = version == 5 ? 8 : 4;
+  const auto skip_array = [&](Index bytes_each) {
+    in.ignore(round_up<Index>(number(count_bytes) * bytes_each, 4));
+  };
+  const auto for_each_entry = [&](const auto& read_entry) {
+    number(4);
+    for (Index left = number(count_bytes); left > 0; --left) {
+      skip_array(1);
+      read_entry();
+    }
+  };
+  const auto skip_attributes = [&] {
+    constexpr std::array bytes_of_type{0, 1, 1, 2, 4, 4, 8, 1, 2, 4, 8, 8};
+    for_each_entry([&] { skip_array(bytes_of_type.at(number(4))); });
+  };
+  number(count_bytes);
+  for_each_entry([&] { number(count_bytes); });
+  skip_attributes();
+  std::vector<Index> offsets;
+  for_each_entry([&] {
+    skip_array(count_bytes);
+    skip_attributes();
+    in.ignore(4 + count_bytes);
+    offsets.push_back(number(version == 1 ? 4 : 8));
+  });
+  return offsets;
+}
+
+int format_number(const Netcdf& file) {
+  int format = 0;
+  file.check(nc_inq_format(file.id(), &format), "its format");
+  return format;
+}
+
+/// The start and the counts of one record.
+struct Slab {
+  Slab(const Netcdf& file, const Netcdf::Variable& variable, const std::vector<Index>& outer,
+       Index record)
+      : start(variable.dimensions.size()), count(variable.dimensions.size(), 1) {
+    for (std::size_t i = start.size(); i-- > 0;) {
+      if (i >= outer.size()) {
+        count[i] = file.dimension(variable.dimensions[i]).length;
+      } else {
+        start[i] = record % outer[i];
+        record /= outer[i];
+      }
+    }
+  }
+
+  std::vector<std::size_t> start;
+  std::vector<std::size_t> count;
+};
+
+}  // namespace
+
+// An absolute path cannot be taken for the address of a server.
+Netcdf::Netcdf(std::filesystem::path path) : path_(std::move(path)), writing_(false) {
+  check(nc_open(std::filesystem::canonical(path_).c_str(), NC_NOWRITE, &id_),
+        "it is truncated or damaged");
+  try {
+    check_whole();
+  } catch (...) {
+    nc_close(id_);
+    throw;
+  }
+}
+
+Netcdf::Netcdf(std::filesystem::path path, const Netcdf& model, Index largest)
+    : path_(std::move(path)), writing_(true) {
+  const int format = format_number(model);
+  const int mode = format == NC_FORMAT_NETCDF4 || format == NC_FORMAT_NETCDF4_CLASSIC ? NC_NETCDF4
+                   : format == NC_FORMAT_64BIT_DATA || largest > 4'000'000'000 ? NC_64BIT_DATA
+                                                                               : NC_64BIT_OFFSET;
+  check(nc_create(std::filesystem::canonical(path_).c_str(), mode, &id_), "creating it");
+  int earlier = 0;
+  check(nc_set_fill(id_, NC_NOFILL, &earlier), "creating it");
+}
+
+Netcdf::~Netcdf() {
+  if (id_ >= 0) nc_close(id_);
+}
+
+void Netcdf::close() { check(nc_close(std::exchange(id_, -1)), "closing it"); }
+
+void Netcdf::check(int code, const std::string& subject) const {
+  if (code == NC_NOERR) return;
+  const std::string cause = fmt::format("{}: {}", subject, nc_strerror(code));
+  if (writing_) throw write_failure(path_, cause);
+  refuse_file(path_, cause, "Check that the file was copied whole, as with ncdump.");
+}
+
+/// The library reads zeros past the end of a classic file, without a word.
+void Netcdf::check_whole() const {
+  const int format = format_number(*this);
+  if (format == NC_FORMAT_NETCDF4 || format == NC_FORMAT_NETCDF4_CLASSIC) {
+    int groups = 0;
+    check(nc_inq_grps(id_, &groups, nullptr), "its groups");
+    if (groups > 0)
+      refuse_file(path_, "it has groups, which keel does not read",
+                  "Flatten it, as with ncks -G :.");
+    return;
+  }
+  const std::vector<Index> offsets = classic_offsets(path_);
+  std::vector<Index> record_sizes;
+  Index records = 0;
+  Index end_of_first_record = 0;
+  Index end = 0;
+  for (const Variable& variable : variables()) {
+    std::size_t value_bytes = 0;
+    check(nc_inq_type(id_, variable.type, nullptr, &value_bytes), variable.name);
+    auto bytes = static_cast<Index>(value_bytes);
+    bool in_records = false;
+    for (const int id : variable.dimensions) {
+      const Dimension extent = dimension(id);
+      if (extent.unlimited) in_records = true, records = extent.length;
+      if (!extent.unlimited) bytes = checked_product({bytes, extent.length});
+    }
+    if (in_records) record_sizes.push_back(bytes);
+    Index& last = in_records ? end_of_first_record : end;
+    last = std::max(last, offsets.at(variable.id) + bytes);
+  }
+  Index record = 0;
+  for (const Index bytes : record_sizes)
+    record += record_sizes.size() > 1 ? round_up<Index>(bytes, 4) : bytes;
+  if (records > 0)
+    end = std::max(end, end_of_first_record + checked_product({records - 1, record}));
+  if (const auto size = static_cast<Index>(std::filesystem::file_size(path_)); size < end) {
+    refuse_file(path_, fmt::format("the file is truncated: it has {} of its {} bytes", size, end),
+                "Copy it again.");
+  }
+}
+
+Netcdf::Dimension Netcdf::dimension(int id) const {
+  NetcdfName name{};
+  std::size_t length = 0;
+  check(nc_inq_dim(id_, id, name.data(), &length), "a dimension");
+  int count = 0;
+  check(nc_inq_unlimdims(id_, &count, nullptr), name.data());
+  std::vector<int> unlimited(count);
+  check(nc_inq_unlimdims(id_, &count, unlimited.data()), name.data());
+  return {name.data(), static_cast<Index>(length), std::ranges::count(unlimited, id) > 0};
+}
+
+std::optional<int> Netcdf::find_dimension(const std::string& name) const {
+  int id = 0;
+  return nc_inq_dimid(id_, name.c_str(), &id) == NC_NOERR ? std::optional(id) : std::nullopt;
+}
+
+std::vector<Netcdf::Variable> Netcdf::variables() const {
+  int count = 0;
+  check(nc_inq_nvars(id_, &count), "its variables");
+  std::vector<Variable> all(count);
+  for (int id = 0; id < count; ++id) {
+    NetcdfName name{};
+    int rank = 0;
+    check(nc_inq_var(id_, id, name.data(), &all[id].type, &rank, nullptr, nullptr), "a variable");
+    all[id] = {id, name.data(), all[id].type, std::vector<int>(rank)};
+    check(nc_inq_vardimid(id_, id, all[id].dimensions.data()), all[id].name);
+  }
+  return all;
+}
+
+std::optional<Netcdf::Variable> Netcdf::find_variable(const std::string& name) const {
+  int id = 0;
+  if (nc_inq_varid(id_, name.c_str(), &id) != NC_NOERR) return std::nullopt;
+  return variables()[id];
+}
+
+std::vector<std::string> Netcdf::attribute_names(int variable) const {
+  int count = 0;
+  check(nc_inq_varnatts(id_, variable, &count), "attributes");
+  std::vector<std::string> names;
+  for (int number = 0; number < count; ++number) {
+    NetcdfName name{};
+    check(nc_inq_attname(id_, variable, number, name.data()), "attributes");
+    names.emplace_back(name.data());
+  }
+  return names;
+}
+
+std::string Netcdf::text(int variable, const char* attribute) const {
+  int type = 0;
+  std::size_t length = 0;
+  if (nc_inq_att(id_, variable, attribute, &type, &length) != NC_NOERR) return "";
+  if (type == NC_STRING && length == 1) {
+    char* value = nullptr;
+    check(nc_get_att_string(id_, variable, attribute, &value), attribute);
+    std::string copy = value != nullptr ? value : "";
+    nc_free_string(1, &value);
+    return copy;
+  }
+  std::string value(type == NC_CHAR ? length : 0, ' ');
+  if (type == NC_CHAR) check(nc_get_att_text(id_, variable, attribute, value.data()), attribute);
+  return value.substr(0, value.find('\0'));
+}
+
+std::vector<double> Netcdf::numbers(int variable, const char* attribute) const {
+  std::size_t length = 0;
+  if (nc_inq_attlen(id_, variable, attribute, &length) != NC_NOERR) return {};
+  std::vector<double> values(length);
+  check(nc_get_att_double(id_, variable, attribute, values.data()), attribute);
+  return values;
+}
+
+std::vector<double> Netcdf::read(const Variable& variable) const {
+  std::vector<double> values(record_count(variable, 0));
+  check(nc_get_var_double(id_, variable.id, values.data()), variable.name);
+  return values;
+}
+
+Index Netcdf::record_count(const Variable& variable, int inner) const {
+  Index count = 1;
+  for (int i = 0; i + inner < std::ssize(variable.dimensions); ++i) {
+    count = checked_product({count, dimension(variable.dimensions[i]).length});
+  }
+  return count;
+}
+
+void Netcdf::read_record(const Variable& variable, int inner, Index record,
+                         std::span<double> values) const {
+  std::vector<Index> outer(variable.dimensions.size() - inner);
+  for (std::size_t i = 0; i < outer.size(); ++i)
+    outer[i] = dimension(variable.dimensions[i]).length;
+  const Slab slab(*this, variable, outer, record);
+  check(nc_get_vara_double(id_, variable.id, slab.start.data(), slab.count.data(), values.data()),
+        variable.name);
+
+  std::vector<double> marks = numbers(variable.id, "_FillValue");
+  if (marks.empty()) {
+    marks = {variable.type == NC_SHORT ? NC_FILL_SHORT
+             : variable.type == NC_INT ? NC_FILL_INT
+                                       : NC_FILL_DOUBLE};
+  }
+  for (const double mark : numbers(variable.id, "missing_value")) {
+    marks.push_back(variable.type == NC_FLOAT ? static_cast<float>(mark) : mark);
+  }
+  const std::vector<double> scale = numbers(variable.id, "scale_factor");
+  const std::vector<double> offset = numbers(variable.id, "add_offset");
+  for (double& value : values) {
+    if (std::ranges::count(marks, value) > 0) value = NAN;
+    if (!scale.empty()) value *= scale[0];
+    if (!offset.empty()) value += offset[0];
+  }
+}
+
+void Netcdf::write_record(const Variable& variable, const std::vector<Index>& outer, Index record,
+                          std::span<const double> values) {
+  const Slab slab(*this, variable, outer, record);
+  check(nc_put_vara_double(id_, variable.id, slab.start.data(), slab.count.data(), values.data()),
+        variable.name);
+}
+
+int Netcdf::add_dimension(const Dimension& dimension) {
+  int id = 0;
+  check(nc_def_dim(id_, dimension.name.c_str(),
+                   dimension.unlimited ? NC_UNLIMITED : dimension.length, &id),
+        dimension.name);
+  return id;
+}
+
+Netcdf::Variable Netcdf::add_variable(const std::string& name, int type,
+                                      const std::vector<int>& dimensions) {
+  int id = 0;
+  check(nc_def_var(id_, name.c_str(), type, static_cast<int>(dimensions.size()), dimensions.data(),
+                   &id),
+        name);
+  return {id, name, type, dimensions};
+}
+
+void Netcdf::set(int variable, const char* attribute, const std::string& text) {
+  check(nc_put_att_text(id_, variable, attribute, text.size(), text.data()), attribute);
+}
+
+void Netcdf::set(int variable, const char* attribute, int type, double number) {
+  check(nc_put_att_double(id_, variable, attribute, type, 1, &number), attribute);
+}
+
+}  // namespace keel::spectral

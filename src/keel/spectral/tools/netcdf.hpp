@@ -1,0 +1,87 @@
+// A netCDF file that closes itself, and whose failures are Errors.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "keel/runtime/portability.hpp"
+
+namespace keel::spectral {
+
+class Netcdf {
+ public:
+  struct Dimension {
+    std::string name;
+    Index length;
+    bool unlimited;
+  };
+
+  struct Variable {
+    int id;
+    std::string name;
+    int type;
+    std::vector<int> dimensions;
+  };
+
+  /// Stands for the file itself where a variable's attributes are meant.
+  static constexpr int global = -1;
+
+  /// Opens a file to read. One that is cut short is refused.
+  explicit Netcdf(std::filesystem::path path);
+
+  /// Creates a file of the same kind as `model`, with room for variables of `largest` bytes.
+  Netcdf(std::filesystem::path path, const Netcdf& model, Index largest);
+
+  Netcdf(const Netcdf&) = delete;
+  Netcdf& operator=(const Netcdf&) = delete;
+  ~Netcdf();
+
+  const std::filesystem::path& path() const { return path_; }
+  int id() const { return id_; }
+
+  /// Throws unless a call of the library succeeded. `subject` names what it was about.
+  void check(int code, const std::string& subject) const;
+
+  Dimension dimension(int id) const;
+  std::optional<int> find_dimension(const std::string& name) const;
+  std::vector<Variable> variables() const;
+  std::optional<Variable> find_variable(const std::string& name) const;
+
+  std::vector<std::string> attribute_names(int variable) const;
+  std::string text(int variable, const char* attribute) const;             ///< Empty if absent.
+  std::vector<double> numbers(int variable, const char* attribute) const;  ///< Likewise.
+
+  /// All values of a variable, as stored.
+  std::vector<double> read(const Variable& variable) const;
+
+  /// A variable is a list of records, each of which spans its last `inner` dimensions.
+  Index record_count(const Variable& variable, int inner) const;
+
+  /// Unpacks the values, and gives NaN for missing ones.
+  void read_record(const Variable& variable, int inner, Index record,
+                   std::span<double> values) const;
+
+  /// `outer` gives the lengths of the dimensions that count the records.
+  void write_record(const Variable& variable, const std::vector<Index>& outer, Index record,
+                    std::span<const double> values);
+
+  int add_dimension(const Dimension& dimension);
+  Variable add_variable(const std::string& name, int type, const std::vector<int>& dimensions);
+  void set(int variable, const char* attribute, const std::string& text);
+  void set(int variable, const char* attribute, int type, double number);
+
+  /// Reports what the destructor cannot.
+  void close();
+
+ private:
+  void check_whole() const;
+
+  std::filesystem::path path_;
+  bool writing_;
+  int id_ = -1;
+};
+
+}  // namespace keel::spectral

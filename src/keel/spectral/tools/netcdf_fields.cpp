@@ -1,0 +1,195 @@
+#include "keel/spectral/tools/netcdf_fields.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "keel/runtime/error.hpp"
+#include "keel/spectral/tools/formats.hpp"
+
+namespace keel::spectral {
+namespace {
+
+constexpr const char* regrid_remedy =
+    "Bring it to a global Gaussian grid first, as with cdo remapcon,F128.";
+
+int whole_number(const Netcdf& file, const std::string& name, double value) {
+  if (!(value >= 0 && value <= 1e9) || value != std::floor(value)) {
+    refuse_file(file.path(), fmt::format("{} holds {}", name, value),
+                "It must be a whole number, and not negative.");
+  }
+  return static_cast<int>(value);
+}
+
+}  // namespace
+
+NetcdfFields::NetcdfFields(const Netcdf& file, bool spectral) : file_(file) {
+  for (const Netcdf::Variable& variable : file.variables()) {
+    const std::vector<int> dimensions = inner_dimensions(variable, spectral);
+    if (dimensions.empty()) continue;
+    if (!fields.empty() && dimensions != dimensions_) {
+      refuse_file(file.path(),
+                  fmt::format("{} and {} differ in their {}", fields[0].name, variable.name,
+                              spectral ? "truncation" : "grid"),
+                  "Give them files of their own, as with cdo splitgrid.");
+    }
+    dimensions_ = dimensions;
+    fields.push_back(variable);
+  }
+  if (fields.empty()) refuse_no_fields(file.path(), spectral);
+  horizontal_.insert(dimensions_.begin(), dimensions_.end());
+  const Netcdf::Dimension last = file.dimension(dimensions_.back());
+  flat = last.name == "nspec2" || last.name == "point";
+  find_truncation(spectral);
+  if (spectral && !flat) return;
+  if (flat) {
+    find_reduced_grid("pl", spectral ? std::nullopt : std::optional(last.length));
+  } else if (inner() == 1) {
+    find_reduced_grid(file.text(fields[0].id, "CDI_grid_reduced_points"), last.length);
+    check_latitudes(file.text(fields[0].id, "CDI_grid_latitudes"));
+  } else {
+    find_regular_grid();
+  }
+}
+
+bool NetcdfFields::is_axis(int dimension, const char* name, const char* units) const {
+  const auto axis = file_.find_variable(file_.dimension(dimension).name);
+  return axis && (axis->name.starts_with(name) || file_.text(axis->id, "units") == units);
+}
+
+std::vector<int> NetcdfFields::inner_dimensions(const Netcdf::Variable& variable,
+                                                bool spectral) const {
+  const std::vector<int>& all = variable.dimensions;
+  if (all.empty()) return {};
+  const Netcdf::Dimension last = file_.dimension(all.back());
+  const std::string kind =
+      file_.text(variable.id, "CDI_grid_type") + file_.text(variable.id, "grid_type");
+  const bool coordinate =
+      variable.name == last.name || file_.text(variable.id, "units").starts_with("degrees_");
+  if (all.size() == 1 && coordinate) return {};
+  if (last.name == (spectral ? "nspec2" : "point") || (!spectral && kind == "gaussian_reduced"))
+    return {all.back()};
+  if (all.size() < 2) return {};
+  const int before = all[all.size() - 2];
+  const bool matches =
+      spectral
+          ? last.length == 2 && (kind == "spectral" || file_.dimension(before).name == "nsp")
+          : is_axis(before, "lat", "degrees_north") && is_axis(all.back(), "lon", "degrees_east");
+  return matches ? std::vector{before, all.back()} : std::vector<int>{};
+}
+
+void NetcdfFields::find_truncation(bool spectral) {
+  std::vector<double> stated = file_.numbers(fields[0].id, "truncation");
+  if (stated.empty() && (flat || !spectral)) stated = file_.numbers(Netcdf::global, "truncation");
+  if (!stated.empty()) truncation = whole_number(file_, "the attribute truncation", stated[0]);
+  if (!spectral) return;
+  const Index size = file_.dimension(dimensions_[0]).length * inner();
+  if (!truncation) truncation = std::max(0, static_cast<int>(std::sqrt(size)) - 1);
+  if (spectral_size(*truncation) != size) {
+    refuse_file(file_.path(),
+                fmt::format("its fields have {} values, but truncation {} has {}", size,
+                            *truncation, spectral_size(*truncation)),
+                "A triangular truncation T has (T + 1)(T + 2) real values.");
+  }
+}
+
+void NetcdfFields::find_reduced_grid(const std::string& variable, std::optional<Index> points) {
+  const std::string name = flat ? file_.text(Netcdf::global, "grid") : "";
+  std::vector<int> pl;
+  if (const auto lengths = file_.find_variable(variable)) {
+    horizontal_.insert(lengths->dimensions.begin(), lengths->dimensions.end());
+    for (const double length : file_.read(*lengths))
+      pl.push_back(whole_number(file_, variable, length));
+  } else if (!name.empty()) {
+    pl = Grid::named(name).ring_lengths();
+  } else if (points) {
+    refuse_file(file_.path(), "it does not give the lengths of its rings",
+                "Add the variable pl, or an attribute such as grid = \"O48\".");
+  } else {
+    return;
+  }
+  grid = grid_of_file(file_.path(), std::move(pl), points);
+  if ((name.starts_with('O') || name.starts_with('F')) && name != grid->name()) {
+    refuse_file(file_.path(),
+                fmt::format("pl does not describe the grid {} that the file names", name),
+                "Correct one of the two.");
+  }
+}
+
+void NetcdfFields::check_latitudes(const std::string& variable) {
+  const auto axis = file_.find_variable(variable);
+  if (!axis) return;
+  horizontal_.insert(axis->dimensions.begin(), axis->dimensions.end());
+  std::vector<double> degrees = file_.read(*axis);
+  south_first_ = !degrees.empty() && degrees.front() < degrees.back();
+  if (south_first_) std::ranges::reverse(degrees);
+  const std::vector<Latitude> exact = gaussian_latitudes(grid->rings());
+  // Files round their latitudes. Equally spaced ones are off by a quarter of the spacing.
+  const auto agree = [&](double given, const Latitude& latitude) {
+    return std::abs(given - latitude.degrees()) < 0.05 * 180 / grid->rings();
+  };
+  if (!std::ranges::equal(degrees, exact, agree)) {
+    refuse_file(file_.path(),
+                fmt::format("unknown grid: {} does not hold the {} Gaussian latitudes", variable,
+                            grid->rings()),
+                regrid_remedy);
+  }
+}
+
+void NetcdfFields::find_regular_grid() {
+  const Netcdf::Dimension latitude = file_.dimension(dimensions_[0]);
+  const Netcdf::Dimension longitude = file_.dimension(dimensions_[1]);
+  const std::vector<double> degrees = file_.read(*file_.find_variable(longitude.name));
+  const Index length = std::ssize(degrees);
+  bool regular = latitude.length % 2 == 0 && length > 0 && length == longitude.length &&
+                 std::abs(degrees[0]) <= 720;
+  const double spacing = 360.0 / length;
+  const Index first = regular ? std::lround(degrees[0] / spacing) : 0;
+  for (Index i = 0; regular && i < length; ++i) {
+    regular = std::abs(std::remainder(degrees[i] - (first + i) * spacing, 360)) < 0.05 * spacing;
+  }
+  if (!regular) {
+    refuse_file(file_.path(),
+                "unknown grid: it needs an even number of rings, each going once round the globe "
+                "through longitude 0",
+                regrid_remedy);
+  }
+  column_of_zero_ = (length - first % length) % length;
+  grid = Grid(std::vector<int>(latitude.length, static_cast<int>(length)));
+  check_latitudes(latitude.name);
+}
+
+bool NetcdfFields::is_horizontal(const Netcdf::Variable& variable) const {
+  return std::ranges::any_of(variable.dimensions, [&](int id) { return horizontal_.contains(id); });
+}
+
+void NetcdfFields::read(const Netcdf::Variable& field, Index record,
+                        std::span<double> values) const {
+  file_.read_record(field, inner(), record, values);
+  if (south_first_) flip_rings(*grid, values);
+  for (int ring = 0; column_of_zero_ != 0 && ring < grid->rings(); ++ring) {
+    const auto points = values.subspan(grid->first_point(ring), grid->ring_lengths()[ring]);
+    std::ranges::rotate(points, points.begin() + column_of_zero_);
+  }
+}
+
+Map read_netcdf_map(const std::filesystem::path& path, const std::string& name, Index level) {
+  const Netcdf file(path);
+  const NetcdfFields found(file, false);
+  std::vector<std::string> names;
+  names.reserve(found.fields.size());
+  for (const auto& field : found.fields) names.push_back(field.name);
+  const std::string& wanted = name.empty() ? names[0] : name;
+  const auto field = std::ranges::find(found.fields, wanted, &Netcdf::Variable::name);
+  const Index levels = field == found.fields.end() ? 0 : found.record_count(*field);
+  check_map_request(path, names, wanted, level, levels);
+  Map map{*found.grid, std::vector<double>(found.grid->points()), wanted};
+  found.read(*field, level, map.values);
+  if (const std::string units = file.text(field->id, "units"); !units.empty())
+    map.title += fmt::format(" ({})", units);
+  if (levels > 1) map.title += fmt::format(", level {},", level);
+  return map;
+}
+
+}  // namespace keel::spectral

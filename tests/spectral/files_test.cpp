@@ -1,0 +1,292 @@
+#include <netcdf.h>
+
+#include "keel/output/files.hpp"
+#include "keel/spectral/tools/files.hpp"
+#include "keel/spectral/tools/grib.hpp"
+#include "keel/spectral/tools/netcdf.hpp"
+#include "spectral/samples.hpp"
+#include "support/program.hpp"
+
+namespace keel::test {
+namespace {
+
+namespace fs = std::filesystem;
+using ::testing::ElementsAre;
+
+std::vector<double> values_of(const fs::path& path, const std::string& name) {
+  const Netcdf file(path);
+  return file.read(file.find_variable(name).value());
+}
+
+void transform_file(const Folder& folder, std::vector<std::string> words, int ranks = 1) {
+  words.insert(words.begin(), "spectral");
+  const Outcome outcome = run_keel(folder, words, ranks);
+  ASSERT_EQ(outcome.status, 0) << outcome.output;
+}
+
+/// The message of a command that must end with status 2 and leave no file.
+std::string refusal_of(const Folder& folder, std::vector<std::string> words) {
+  const std::vector<std::string> before = folder.names();
+  words.insert(words.begin(), "spectral");
+  const Outcome outcome = run_keel(folder, words);
+  EXPECT_EQ(outcome.status, 2) << outcome.output;
+  EXPECT_EQ(folder.names(), before);
+  return outcome.output;
+}
+
+void expect_same_fields(const fs::path& found, const fs::path& expected, double tolerance) {
+  for (const Netcdf::Variable& variable : Netcdf(expected).variables()) {
+    EXPECT_LE(relative_error(values_of(found, variable.name), values_of(expected, variable.name)),
+              tolerance)
+        << expected << " " << variable.name;
+  }
+}
+
+/// Writes random T21 fields t, vo and d in CDO's layout, for two times and three levels.
+void write_spectral_sample(const fs::path& path) {
+  int file = 0;
+  std::array<int, 4> dimensions{};
+  nc_create(path.c_str(), 0, &file);
+  nc_def_dim(file, "time", NC_UNLIMITED, &dimensions[0]);
+  nc_def_dim(file, "lev", 3, &dimensions[1]);
+  nc_def_dim(file, "nsp", spectral_size(21) / 2, &dimensions[2]);
+  nc_def_dim(file, "nc2", 2, &dimensions[3]);
+  std::array<int, 5> ids{};
+  const std::array names{"t", "vo", "d", "time", "lev"};
+  for (int i = 0; i < 5; ++i)
+    nc_def_var(file, names[i], NC_DOUBLE, i < 3 ? 4 : 1, &dimensions[i == 4 ? 1 : 0], &ids[i]);
+  nc_put_att_text(file, ids[0], "units", 1, "K");
+  nc_put_att_text(file, NC_GLOBAL, "title", 6, "sample");
+  nc_enddef(file);
+  const std::array<std::size_t, 4> start{};
+  const std::array<std::size_t, 4> count{2, 3, spectral_size(21) / 2, 2};
+  for (int i = 0; i < 3; ++i) {
+    std::vector<double> values = random_values<double>(6 * spectral_size(21), i);
+    for (Index at = 0; at < std::ssize(values); ++at) {
+      const Index row = at % spectral_size(21);
+      if (row == 0 || (row < 44 && row % 2 == 1)) values[at] = 0;
+    }
+    nc_put_vara_double(file, ids[i], start.data(), count.data(), values.data());
+  }
+  nc_put_var_double(file, ids[3], std::array{0.0, 6.0}.data());
+  nc_put_var_double(file, ids[4], std::array{500.0, 700.0, 850.0}.data());
+  ASSERT_EQ(nc_close(file), NC_NOERR);
+}
+
+void overwrite(const fs::path& path, const char* name,
+               const std::function<void(std::vector<double>&)>& change) {
+  std::vector<double> values = values_of(path, name);
+  change(values);
+  int file = 0;
+  int id = 0;
+  nc_open(path.c_str(), NC_WRITE, &file);
+  nc_inq_varid(file, name, &id);
+  nc_put_var_double(file, id, values.data());
+  ASSERT_EQ(nc_close(file), NC_NOERR);
+}
+
+TEST(SpectralFiles, MatchEcTransInBothPrecisions) {
+  KEEL_SKIP_WITHOUT_REFERENCE("spectral");
+  const Folder folder;
+  for (const char* name : {"T21-F16", "T31-O24", "T47-O48"}) {
+    const std::string stem = reference_path("spectral") / name;
+    for (const auto& [single, tolerance] : {std::pair{false, 1e-12}, {true, 1e-5}}) {
+      // In this process, because starting a GPU takes longer than all of these.
+      Summary summary;
+      convert({.input = stem + "-spectral.nc",
+               .output = folder / "a.nc",
+               .derivatives = true,
+               .single_precision = single},
+              summary);
+      expect_same_fields(folder / "a.nc", stem + "-grid.nc", tolerance);
+      convert({.inverse = false,
+               .input = stem + "-rough-grid.nc",
+               .output = folder / "b.nc",
+               .single_precision = single},
+              summary);
+      expect_same_fields(folder / "b.nc", stem + "-rough-spectral.nc", tolerance);
+    }
+  }
+}
+
+TEST(SpectralFiles, KeepLevelsTimesAndAttributesThereAndBack) {
+  const Folder folder;
+  write_spectral_sample(folder / "in.nc");
+  for (const char* grid : {"F16", "N32", "O64"}) {
+    transform_file(folder, {"inverse", "in.nc", "grid.nc", "--grid", grid});
+    transform_file(folder, {"direct", "grid.nc", "back.nc"});
+    expect_same_fields(folder / "back.nc", folder / "in.nc", grid[0] == 'F' ? 1e-13 : 1e-6);
+    const Netcdf file(folder / "grid.nc");
+    EXPECT_EQ(file.text(file.find_variable("t")->id, "units"), "K");
+    EXPECT_EQ(file.text(file.find_variable("v")->id, "standard_name"), "northward_wind");
+    EXPECT_EQ(file.text(Netcdf::global, "title"), "sample");
+    EXPECT_TRUE(file.dimension(*file.find_dimension("time")).unlimited);
+  }
+  EXPECT_EQ(
+      run_keel(folder, {"plot", "grid.nc", "--field", "u", "--slice", "z=5", "-o", "u.png"}).status,
+      0);
+  EXPECT_GT(fs::file_size(folder / "u.png"), 100000);
+  EXPECT_THAT(run_keel(folder, {"plot", "grid.nc", "--field", "w", "-o", "w.png"}).output,
+              HasSubstr("t, u, v"));
+}
+
+TEST(SpectralFiles, OneToFourRanksAgree) {
+  const Folder folder;
+  write_spectral_sample(folder / "in.nc");
+  transform_file(folder, {"inverse", "in.nc", "grid.nc", "--derivatives"});
+  transform_file(folder, {"direct", "grid.nc", "back.nc"});
+  for (const int ranks : {2, 3, 4}) {
+    transform_file(folder, {"inverse", "in.nc", "a.nc", "--derivatives"}, ranks);
+    expect_same_fields(folder / "a.nc", folder / "grid.nc", 1e-13);
+    transform_file(folder, {"direct", "grid.nc", "b.nc"}, ranks);
+    expect_same_fields(folder / "b.nc", folder / "back.nc", 1e-13);
+  }
+}
+
+TEST(SpectralFiles, AGridMayStartInTheSouthAndAtAnyMeridian) {
+  const Folder folder;
+  write_spectral_sample(folder / "in.nc");
+  transform_file(folder, {"inverse", "in.nc", "grid.nc", "--grid", "F16"});
+  overwrite(folder / "grid.nc", "lat", [](auto& degrees) { std::ranges::reverse(degrees); });
+  overwrite(folder / "grid.nc", "lon", [](auto& degrees) {
+    for (double& value : degrees) value -= 90;
+  });
+  overwrite(folder / "grid.nc", "t", [](auto& values) {
+    const std::vector<double> before = values;
+    for (std::size_t i = 0; i < values.size(); ++i)
+      values[i] = before[(i / 64 ^ 31) * 64 + (i + 48) % 64];
+  });
+  transform_file(folder, {"direct", "grid.nc", "back.nc"});
+  EXPECT_LT(relative_error(values_of(folder / "back.nc", "t"), values_of(folder / "in.nc", "t")),
+            1e-13);
+}
+
+TEST(SpectralFiles, BadNetcdfIsRefusedWithItsCause) {
+  const Folder folder;
+  write_spectral_sample(folder / "in.nc");
+  EXPECT_THAT(refusal_of(folder, {"inverse", "in.nc", "a.nc", "--grid", "O8"}),
+              HasSubstr("cannot hold truncation 21"));
+  EXPECT_THAT(refusal_of(folder, {"inverse", "in.nc", "a.nc", "--grid", "N33"}),
+              HasSubstr("unknown grid"));
+  EXPECT_THAT(refusal_of(folder, {"inverse", "in.nc", "in.nc"}), HasSubstr("replace the input"));
+  EXPECT_THAT(refusal_of(folder, {"direct", "in.nc", "a.nc"}),
+              HasSubstr("no fields on a Gaussian grid"));
+  const std::string whole = read_file(folder / "in.nc");
+  for (const std::size_t size : {std::size_t{100}, whole.size() / 2, whole.size() - 1}) {
+    folder.write("cut.nc", whole.substr(0, size));
+    EXPECT_THAT(refusal_of(folder, {"inverse", "cut.nc", "a.nc"}), HasSubstr("truncated"));
+  }
+  transform_file(folder, {"inverse", "in.nc", "grid.nc"});
+  overwrite(folder / "grid.nc", "v", [](auto& values) { values.back() = NC_FILL_DOUBLE; });
+  EXPECT_THAT(refusal_of(folder, {"direct", "grid.nc", "a.nc"}),
+              HasSubstr("level 5 of v has missing values"));
+  overwrite(folder / "grid.nc", "lat", [](auto& degrees) { degrees[0] += 1; });
+  EXPECT_THAT(refusal_of(folder, {"direct", "grid.nc", "a.nc"}), HasSubstr("Gaussian latitudes"));
+  overwrite(folder / "grid.nc", "reduced_points", [](auto& pl) { pl.front() = pl.back() = 24; });
+  EXPECT_THAT(refusal_of(folder, {"direct", "grid.nc", "a.nc"}), HasSubstr("pl adds up to"));
+}
+
+std::vector<GribMessage> messages_of(const fs::path& path) {
+  std::vector<GribMessage> messages;
+  for (GribReader reader(path); const auto message = reader.next();) messages.push_back(*message);
+  return messages;
+}
+
+/// Writes d, t and vo on two model levels, with the spectrum of ecCodes's own T63 sample.
+void write_grib_sample(const fs::path& path, int edition) {
+  write_text_file(path, "");
+  for (const long parameter : {155, 130, 138}) {
+    for (const long level : {60, 90}) {
+      GribMessage message =
+          GribMessage::sample(edition == 1 ? "sh_ml_grib1" : "sh_ml_grib2").value();
+      std::vector<double> values = message.values();
+      if (parameter != 130) values[0] = 0;
+      for (int n = 0; n <= 63; ++n) values[2 * n + 1] = 0;
+      for (double& value : values) value *= parameter == 130 ? 1 : 1e-10 * parameter * level;
+      message.set("paramId", parameter);
+      message.set("level", level);
+      message.set("dataDate", 20240229);
+      message.set_values(values);
+      append_to_file(
+          path, {reinterpret_cast<const char*>(message.bytes().data()), message.bytes().size()});
+    }
+  }
+}
+
+TEST(SpectralGrib, KeepsMetadataAndTurnsVorticityAndDivergenceIntoWindsAndBack) {
+  for (const auto& [edition, grid] : {std::pair{1, "F48"}, {2, "O64"}, {1, "O64"}, {2, "F48"}}) {
+    const Folder folder;
+    write_grib_sample(folder / "in.grib", edition);
+    transform_file(folder, {"inverse", "in.grib", "grid.grib", "--grid", grid});
+    transform_file(folder, {"direct", "grid.grib", "back.grib"});
+    const std::vector<GribMessage> given = messages_of(folder / "in.grib");
+    std::vector<std::string> names;
+    for (const GribMessage& message : messages_of(folder / "grid.grib")) {
+      names.push_back(message.text("shortName") + message.text("level"));
+      EXPECT_EQ(message.grid(), Grid::named(grid));
+      for (const char* key : {"edition", "dataDate", "typeOfLevel", "NV"})
+        EXPECT_EQ(message.text(key), given[0].text(key));
+    }
+    EXPECT_THAT(names, ElementsAre("u60", "v60", "u90", "v90", "t60", "t90"));
+    const std::vector<GribMessage> back = messages_of(folder / "back.grib");
+    const std::array origins{4, 0, 5, 1, 2, 3};
+    ASSERT_EQ(back.size(), origins.size());
+    for (std::size_t i = 0; i < back.size(); ++i) {
+      EXPECT_EQ(back[i].text("shortName"), given[origins[i]].text("shortName"));
+      EXPECT_LT(relative_error(back[i].values(), given[origins[i]].values()), 2e-6)
+          << edition << grid << i;
+    }
+  }
+}
+
+TEST(SpectralGrib, BadFilesAreRefusedWithTheirCause) {
+  const Folder folder;
+  write_grib_sample(folder / "in.grib", 2);
+  const std::string whole = read_file(folder / "in.grib");
+  folder.write("cut.grib", whole.substr(0, whole.size() - 50));
+  EXPECT_THAT(refusal_of(folder, {"inverse", "cut.grib", "a.grib"}),
+              HasSubstr("message 6: the file is truncated"));
+  EXPECT_THAT(refusal_of(folder, {"inverse", "in.grib", "a.nc"}), HasSubstr("another format"));
+  const auto refusal_of_message = [&](const GribMessage& message) {
+    folder.write("bad.grib",
+                 {reinterpret_cast<const char*>(message.bytes().data()), message.bytes().size()});
+    return refusal_of(folder, {"direct", "bad.grib", "a.grib"});
+  };
+  EXPECT_THAT(refusal_of_message(*GribMessage::sample("regular_ll_pl_grib2")),
+              HasSubstr("unknown grid \"regular_ll\""));
+  GribMessage masked = *GribMessage::sample("reduced_gg_pl_32_grib2");
+  std::vector<double> values = random_values<double>(masked.grid().points(), 1);
+  values[7] = masked.real("missingValue");
+  masked.set("bitmapPresent", 1);
+  masked.set_values(values);
+  EXPECT_THAT(refusal_of_message(masked), HasSubstr("missing values, the first at position 7"));
+}
+
+TEST(SpectralBenchmark, PassesItsCheckWithThePeersFlags) {
+  const Folder folder;
+  const auto words = [](std::vector<std::string> more) {
+    more.insert(more.begin(), {"spectral", "bench", "--truncation", "47", "--niter", "2", "--nlev",
+                               "5", "--nfld", "2", "--vordiv", "--scders", "--uvders"});
+    return more;
+  };
+  EXPECT_GT(summary_of(folder, words({"--check", "100", "--nproma", "32", "--norms"}),
+                       2)["seconds_per_step"],
+            0);
+  EXPECT_LT(summary_of(folder, words({"--precision", "single", "--host-arrays", "-g", "F32",
+                                      "--callmode", "1"}))["check_error"],
+            1e-5);
+  const Outcome strict = run_keel(folder, words({"--check", "0.01"}));
+  EXPECT_EQ(strict.status, 4);
+  EXPECT_EQ(count_of(strict.output, "med  (s):"), 3);
+  EXPECT_THAT(refusal_of(folder, {"bench", "-t", "79", "-g", "O20"}), HasSubstr("cannot hold"));
+}
+
+TEST(SpectralExample, FindsTheJetOfASolidBodyRotation) {
+  const Folder folder;
+  const Outcome outcome = Process({program_path("spectral_winds")}, folder.path()).wait();
+  EXPECT_EQ(outcome.status, 0) << outcome.output;
+  EXPECT_THAT(outcome.output, HasSubstr("40.000000 m/s"));
+}
+
+}  // namespace
+}  // namespace keel::test
