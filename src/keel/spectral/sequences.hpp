@@ -69,7 +69,7 @@ struct Sequences {
     }
     team.barrier();
     for (int number = 0; number < plan.passes; ++number) {
-      if (lanes<Real> == 1 && in_scratch && chirped() && number == plan.passes - 1)
+      if (packs_log2() > 0 && in_scratch && chirped() && number == plan.passes - 1)
         warm_filter(team);
       pass<true>(team, number);
     }
@@ -156,7 +156,7 @@ struct Sequences {
       auto* const gap =
           reinterpret_cast<int*>(&work[position(plan.slot(sector * per_sector | 15) + 1, 0)]);
       warm_first_cache(&tables.factors[plan.filter + sector * per_sector],
-                       gap + sector % (sizeof(Element) / 4));
+                       gap + sector % (filter_radix / per_sector));
     });
   }
 
