@@ -148,7 +148,7 @@ struct Sequences {
   }
 
   /// The filter's pass has too few registers to ask for its factors early. The gaps take the
-  /// copies.
+  /// copies: with two sequences or more, they have a word for each.
   template <class Team>
   KEEL_INLINE void warm_filter(const Team& team) const {
     constexpr int per_sector = 32 / sizeof(Complex<Real>);
