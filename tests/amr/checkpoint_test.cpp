@@ -62,6 +62,32 @@ TEST(Restart, ExtendsAFinishedRunWithoutCreepingUpFromItsLastStep) {
             17);
 }
 
+TEST(Restart, KeepsItsOwnFileCountersAndFollowsANewInterval) {
+  const Folder folder;
+  const std::string deck =
+      folder.write("a.in", read_file(test_deck("sample-output")) +
+                               "<parthenon/output0>\nfile_number = 10\nnext_time = 0\n");
+  run_deck(folder, deck);
+  const auto dumps_after_restart = [&](const std::string& overrides) {
+    const Folder later;
+    run_deck(later, deck, "parthenon/output0/write_xdmf=false " + overrides,
+             folder / "advection.out2.00001.rhdf");
+    Words names = later.names();
+    std::erase_if(names, [](const std::string& name) { return !name.ends_with(".phdf"); });
+    return names;
+  };
+  EXPECT_EQ(dumps_after_restart(""), words("advection.out0.final.phdf"));
+  EXPECT_EQ(dumps_after_restart("parthenon/output0/dt=0.03"),
+            words("advection.out0.00012.phdf advection.out0.final.phdf"));
+}
+
+TEST(Stop, TheCheckpointIsWrittenEvenIfADumpThenFails) {
+  const Folder folder;
+  fs::create_directory(folder / "advection.out0.final.phdf");
+  EXPECT_EQ(run_keel(folder, {"run", test_deck("sample-output"), "-t", "00:00:00"}).status, 1);
+  EXPECT_TRUE(fs::exists(folder / "advection.out2.final.rhdf"));
+}
+
 TEST(Restart, RefusesByNameAFileDamagedOrCutAnywhere) {
   const Folder folder;
   run_deck(folder, test_deck("sample-output"));

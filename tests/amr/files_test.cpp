@@ -57,6 +57,16 @@ TEST(Outputs, GhostZonesHoldTheValuesAtTheirCoordinates) {
   }
 }
 
+// yt works out temperatures and energies from this, and would otherwise assume 5/3.
+TEST(Outputs, AGasDumpGivesItsAdiabaticIndex) {
+  const Folder folder;
+  run_deck(folder, example_deck("sod"), dump_of("prim") + "parthenon/time/nlim=0");
+  EXPECT_EQ(hdf5::Node::open_file(last_dump(folder))
+                .open("Params")
+                .number<double>("Hydro/AdiabaticIndex"),
+            1.4);
+}
+
 TEST(Outputs, ARunsNameStaysTextInXml) {
   const Folder folder;
   run_deck(folder, test_deck("sample-output"), "parthenon/job/problem_id=a&<b>{}");

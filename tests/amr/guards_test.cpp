@@ -32,8 +32,10 @@ TEST(Check, SizesAJobForManyRanksAndRefusesTooFew) {
 
 TEST(Check, PredictsTheMemoryThatARunTakes) {
   const Folder folder;
-  const std::string small = resolution(32, 8, 3) + "parthenon/time/nlim=1 ";
+  const std::string ghosts = dump_of("advected$") + "parthenon/output9/ghost_zones=true ";
   for (const int ranks : {1, 2}) {
+    const std::string small =
+        resolution(32, 8, 3) + "parthenon/time/nlim=1 " + (ranks == 1 ? ghosts : "");
     const double peak = summary_of(folder, command("run", source_path(benchmark), small),
                                    ranks)["peak_device_bytes"];
     const double predicted = summary_of(
@@ -61,8 +63,24 @@ TEST(Guards, AnAdaptiveRunThatOutgrowsMemoryStopsWithACheckpoint) {
       command("run", example_deck("blast"), "parthenon/mesh/numlevel=3 --device-memory 4MiB"));
   ASSERT_EQ(outcome.status, 0) << outcome.output;
   EXPECT_THAT(outcome.output, HasSubstr("by lack of memory"));
-  EXPECT_TRUE(run_deck(folder, "", "parthenon/time/tlim=0.1", folder / "blast.out2.final.rhdf")
-                  .get<bool>("finished"));
+  const std::string checkpoint = folder / "blast.out2.final.rhdf";
+  EXPECT_EQ(run_keel(folder, {"run", "-r", checkpoint, "--device-memory", "3MiB"}).status, 3);
+
+  const Folder resumed;
+  const Folder whole;
+  const std::string further = "parthenon/mesh/numlevel=3 parthenon/time/tlim=0.1";
+  EXPECT_EQ(values_of(run_deck(resumed, "", further, checkpoint), "total_of_squares"),
+            values_of(run_deck(whole, example_deck("blast"), further), "total_of_squares"));
+}
+
+TEST(Guards, ASlipOfTheHandDoesNotReplaceAnInputFile) {
+  const Folder folder;
+  const std::string text = read_file(test_deck("adv1d-wave"));
+  folder.write("a.in", text);
+  EXPECT_EQ(run_keel(folder, words("run a.in --summary a.in")).status, 2);
+  EXPECT_EQ(read_file(folder / "a.in"), text);
+  ASSERT_EQ(run_keel(folder, words("run a.in" + dump_of("advected"))).status, 0);
+  EXPECT_EQ(run_keel(folder, {"plot", last_dump(folder), "-o", last_dump(folder)}).status, 2);
 }
 
 TEST(Guards, AnInfinityIsNamedOnceAndTheLastCheckpointSurvives) {

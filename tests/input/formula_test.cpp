@@ -23,11 +23,12 @@ TEST(Formula, FollowsTheUsualRules) {
   EXPECT_EQ(evaluate("-x^2"), -4);
   EXPECT_EQ(evaluate("X**3 * 1.d1"), 80);
   EXPECT_EQ(evaluate("x <= 2 && y == 3 ? max(x, z) : 0"), 6);
+  EXPECT_EQ(evaluate("(x < y) == (y < z) ? pow(mod(-x, y) + 1, floor(2.5)) : 0"), 4);
   EXPECT_DOUBLE_EQ(evaluate("log(exp(x))"), 2);
 }
 
 TEST(Formula, RefusesWhatWouldBeMisread) {
-  for (const char* text : {"0,5", "x = 1", "sin(x", "w + 1", ""}) {
+  for (const char* text : {"0,5", "x = 1", "1 < x <= 3 ? 2 : 1", "sin(x", "w + 1", ""}) {
     EXPECT_THAT(error_of(Status::bad_input, [&] { evaluate(text); }),
                 HasSubstr("a.in:2: error: the formula for q"))
         << text;

@@ -51,6 +51,7 @@ std::vector<Wish> Adapter::local_wishes(const mesh::Mesh& mesh) const {
 
 std::optional<mesh::Tree> Adapter::decide(const mesh::Mesh& mesh) {
   std::vector<Wish> wishes = ranks::gather(local_wishes(mesh));
+  earlier_counts_ = merge_counts_;
   for (int leaf = 0; leaf < mesh.tree().size(); ++leaf) {
     const bool asks = wishes[leaf] == Wish::merge && mesh.tree().location(leaf).level > 0;
     int& count = merge_counts_[leaf];

@@ -19,6 +19,9 @@ class Adapter {
   /// Waits for the tags. Returns the next tree, if it differs. Collective.
   std::optional<mesh::Tree> decide(const mesh::Mesh& mesh);
 
+  /// Restores the counts as they were before decide().
+  void take_back_decision() { merge_counts_ = earlier_counts_; }
+
   /// Carries the counts of unchanged leaves over to the next tree.
   void follow(const mesh::Tree& before, const mesh::Tree& after);
 
@@ -33,6 +36,7 @@ class Adapter {
   std::vector<mesh::Tiling> tilings_;
   Index tiles_per_block_ = 0;
   std::vector<int> merge_counts_;
+  std::vector<int> earlier_counts_;
   Index created_ = 0;
   Index destroyed_ = 0;
   Buffer<unsigned char> evidence_{"refinement tags"};

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <exception>
 
 #include "keel/amr/dump_layout.hpp"
 #include "keel/amr/engine.hpp"
@@ -24,19 +26,24 @@ Index most_blocks_on_a_rank(const mesh::Mesh& mesh, int ranks) {
 Needs needs_on(const Settings& settings, const mesh::Mesh& mesh, int ranks) {
   // Ranks past the number of blocks would have nothing to do.
   ranks = std::min(ranks, mesh.tree().size());
-  // An overflow must be met here, since nothing may throw inside the threads.
-  checked_product({most_blocks_on_a_rank(mesh, ranks), 8, Stepper::bytes_per_block(settings)});
   Needs needs;
+  std::exception_ptr failure;  // None may leave a thread.
 #pragma omp parallel for schedule(dynamic)
   for (int rank = 0; rank < ranks; ++rank) {
-    const Stepper::Plan plan(settings, mesh.seen_by(rank, ranks));
-    Index values = 0;
-    for (const Exchange::Message& message : plan.halo.values.sends) values += message.count;
+    try {
+      const Stepper::Plan plan(settings, mesh.seen_by(rank, ranks));
+      Index values = 0;
+      for (const Exchange::Message& message : plan.halo.values.sends) values += message.count;
 #pragma omp critical
-    needs = {std::max(needs.device_bytes, plan.device_bytes()),
-             std::max(needs.messages, std::ssize(plan.halo.values.sends)),
-             std::max(needs.message_bytes, values * bytes_of<double>)};
+      needs = {std::max(needs.device_bytes, plan.device_bytes()),
+               std::max(needs.messages, std::ssize(plan.halo.values.sends)),
+               std::max(needs.message_bytes, values * bytes_of<double>)};
+    } catch (...) {
+#pragma omp critical
+      failure = std::current_exception();
+    }
   }
+  if (failure) std::rethrow_exception(failure);
   return needs;
 }
 
@@ -115,10 +122,13 @@ std::optional<Error> check(const RunRequest& request, const std::vector<LawReade
   for (const auto& [name, size] : output_sizes(settings, mesh)) row(name, size);
   row("fewest ranks", fewest ? std::to_string(*fewest) : "none: a block does not fit");
   if (settings.mesh.is_adaptive) {
+    const double growth = std::pow(mesh.geometry().children(), settings.mesh.finest_level) *
+                          static_cast<double>(mesh::volume_of(mesh.geometry().root_blocks)) /
+                          blocks;
     say(
-        fmt::format("The mesh is adaptive, and these figures are for its start. Each further block "
-                    "takes {} and its halo.",
-                    format_bytes(Stepper::bytes_per_block(settings))));
+        fmt::format("These figures are for the mesh before it adapts, which it does from the "
+                    "start. Refined everywhere, it would be {:.3g} times as large.",
+                    growth));
   }
   summary.end_setup();
   summary.set("cells", cells);

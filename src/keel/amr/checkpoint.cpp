@@ -40,6 +40,7 @@ Checkpoint::Checkpoint(const std::filesystem::path& path) : path_(path) {
       clock_.cycle = own.number<Index>("Cycle");
       clock_.previous_dt = own.number<double>("PreviousDt");
       clock_.fastest = own.number<double>("FastestRate");
+      owes_regrid_ = own.number<int>("OwesRegrid") != 0;
     }
     if (!std::isfinite(clock_.time) || !(clock_.previous_dt > 0) || clock_.cycle < 0)
       file.fail("its time, cycle or step size is out of range");
@@ -107,7 +108,11 @@ Resumption Checkpoint::resume(const Settings& settings) const {
       merge_counts[leaf] = counts[block];
     }
   });
-  return {std::move(*tree), std::move(merge_counts), clock_, is_keels_,
+  return {std::move(*tree),
+          std::move(merge_counts),
+          clock_,
+          is_keels_,
+          owes_regrid_,
           [this, &settings, stored_at](const Solution& solution) {
             ranks::together([&] { load(settings, stored_at, solution); });
           }};

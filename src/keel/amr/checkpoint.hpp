@@ -31,6 +31,7 @@ class Checkpoint {
   std::string deck_text_;
   Clock clock_;
   bool is_keels_ = false;
+  bool owes_regrid_ = false;
 };
 
 }  // namespace keel::amr

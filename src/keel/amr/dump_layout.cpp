@@ -147,13 +147,15 @@ void write_layout(const hdf5::Node& file, const OutputSettings& output, const So
   write_coordinates(file, solver.mesh().tree(), box);
   write_blocks(file, solver);
   file.create_group("Input").set("File", deck_text);
-  file.create_group("Params");
+  const hdf5::Node parameters = file.create_group("Params");
+  for (const auto& [name, value] : settings.problem.parameters) parameters.set(name, value);
   if (!output.schedule.is_checkpoint) return;
 
   const hdf5::Node own = file.create_group("Keel");
   own.set("FormatVersion", checkpoint_version);
   own.set("Cycle", clock.cycle);
   own.set("FastestRate", clock.fastest);
+  own.set("OwesRegrid", solver.owes_regrid() ? 1 : 0);
   // A step that was cut short to land on tlim should not hold back a run that is extended.
   own.set("PreviousDt", clock.time >= settings.time.rules.end_time ? infinity : clock.previous_dt);
 }

@@ -26,8 +26,7 @@ class DumpWriter {
         chunk_(mesh::BlockStream::batch_size(box_, solver.settings().problem.components.count)),
         value_bytes_(output.is_single_precision ? 4 : 8) {
     if (output.ghost_cells == 0) return;
-    ghosts_.emplace().assign(solution_.mesh,
-                             {solver.settings().problem.components, output.ghost_cells, true});
+    ghosts_.emplace().assign(solution_.mesh, solver.settings().dump_halo_shape());
     ghosts_->fill(solution_.field);
   }
 

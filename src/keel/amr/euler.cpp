@@ -85,6 +85,7 @@ Problem read_euler(Keys& keys, const mesh::Geometry& geometry, int /*ghost_cells
       .remedy = "Lower cfl, or set first_order_flux_correct, dfloor and pfloor in <hydro>."};
   problem.set_law(gas, hydro.integer("nscalars", 0, "The number of passive scalars.",
                                      {0, most_components - Euler::size}));
+  problem.parameters = {{"Hydro/AdiabaticIndex", gas.gamma}};
   problem.reconstruction = read_reconstruction(hydro, required);
   problem.corrects_to_first_order = read_first_order_correction(hydro);
   problem.has_floors =

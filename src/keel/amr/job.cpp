@@ -2,12 +2,42 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "keel/input/complaints.hpp"
 #include "keel/input/parthenon_deck.hpp"
 #include "keel/output/console.hpp"
 #include "keel/runtime/ranks.hpp"
 
 namespace keel::amr {
+namespace {
+
+const Deck::Entry* entry_of(const Deck& deck, const std::string& block, const std::string& key) {
+  const Deck::Block* const found = deck.find(block);
+  return found != nullptr && found->entries.contains(key) ? &found->entries.at(key) : nullptr;
+}
+
+/// A deck's output counters describe a run's start, and would have a restart overwrite its files.
+/// So the checkpoint's hold, unless the command line sets them or the interval has changed.
+void continue_outputs(Deck& deck, const Deck& stored, double time) {
+  for (const Deck::Block& block : stored.blocks()) {
+    const auto interval_in = [&](const Deck& source) {
+      const Deck::Entry* const entry = entry_of(source, block.name, "dt");
+      return entry != nullptr ? parse_number(entry->value).value_or(infinity) : infinity;
+    };
+    for (const std::string key : {"file_number", "next_time"}) {
+      const Deck::Entry* const counter = entry_of(stored, block.name, key);
+      if (counter == nullptr || entry_of(deck, block.name, key)->place.line == 0) continue;
+      Deck::Entry entry = *counter;
+      if (key == "next_time" && interval_in(deck) != interval_in(stored)) {
+        entry.value = fmt::format("{}", std::clamp(time + interval_in(deck), time, DBL_MAX));
+      }
+      deck.set(block.name, entry);
+    }
+  }
+}
+
+}  // namespace
 
 const LawReader& law_of(const Deck& deck, const std::vector<LawReader>& laws) {
   std::vector<const LawReader*> found;
@@ -49,21 +79,24 @@ Job::Job(const RunRequest& request, const std::vector<LawReader>& laws)
     throw Error(Status::bad_input, "there is nothing to run",
                 "Name a deck, or a checkpoint after --restart.");
   }
+  Deck stored(request.restart.string() + " (its deck)");
   if (!request.restart.empty()) {
-    deck_.overlay(parse_parthenon_deck(checkpoint_.emplace(request.restart).deck_text(),
-                                       request.restart.string() + " (its deck)"));
+    stored = parse_parthenon_deck(checkpoint_.emplace(request.restart).deck_text(), stored.file());
+    deck_.overlay(stored);
   }
   if (!request.deck.empty()) {
     ranks::together(
         [&] { deck_.overlay(parse_parthenon_deck(read_deck_text(request.deck), request.deck)); });
   }
   apply_parthenon_overrides(deck_, request.overrides);
+  if (checkpoint_) continue_outputs(deck_, stored, checkpoint_->time());
 
   Keys keys(deck_);
   settings_ = read_settings(keys, law_of(deck_, laws),
                             checkpoint_ ? std::optional(checkpoint_->time()) : std::nullopt);
   settings_.time.limits.is_restart = checkpoint_.has_value();
   for (const std::string& note : keys.finish(request.allow_unknown_keys)) say(note);
+  for (const std::string& note : settings_.notes) say("Note: " + note);
 }
 
 }  // namespace keel::amr

@@ -50,7 +50,8 @@ std::vector<bool> restart_fields(const std::vector<Field>& fields) {
   return is_chosen;
 }
 
-std::vector<int> read_variables(Section& section, Kind kind, const std::vector<Field>& fields) {
+std::vector<int> read_variables(Section& section, Kind kind, Settings& settings) {
+  const std::vector<Field>& fields = settings.problem.fields;
   std::vector<std::string> names;
   names.reserve(fields.size());
   for (const Field& field : fields) names.push_back(field.name);
@@ -67,6 +68,10 @@ std::vector<int> read_variables(Section& section, Kind kind, const std::vector<F
                        fmt::format("\"{}\" is not a name or a simple regular expression", pattern),
                        "List names, separated by commas.");
       break;
+    }
+    if (std::find(matches->begin(), matches->end(), true) == matches->end()) {
+      settings.notes.push_back(
+          fmt::format("no field is named like \"{}\" in <{}>.", pattern, section.name()));
     }
     for (std::size_t f = 0; f < names.size(); ++f) is_chosen[f] = is_chosen[f] || (*matches)[f];
   }
@@ -92,7 +97,7 @@ std::string read_number_format(Section& section) {
   return format;
 }
 
-OutputSettings read_output(Section& section, const Settings& settings, double interval) {
+OutputSettings read_output(Section& section, Settings& settings, double interval) {
   const std::size_t prefix = std::string_view("parthenon/output").size();
   OutputSettings output{.kind = section.choice<Kind>(
                             "file_type", required, "A dump, a checkpoint, or rows of totals.",
@@ -113,7 +118,7 @@ OutputSettings read_output(Section& section, const Settings& settings, double in
       .labels_final = section.flag("use_final_label", true,
                                    "Names the last file \"final\" instead of numbering it."),
       .is_checkpoint = output.kind == Kind::checkpoint};
-  output.fields = read_variables(section, output.kind, settings.problem.fields);
+  output.fields = read_variables(section, output.kind, settings);
 
   const bool has_ghosts = section.flag("ghost_zones", false, "Adds ghost cells to a dump.");
   const bool is_single =
@@ -140,7 +145,7 @@ OutputSettings read_output(Section& section, const Settings& settings, double in
 
 }  // namespace
 
-std::vector<OutputSettings> read_output_settings(Keys& keys, const Settings& settings) {
+std::vector<OutputSettings> read_output_settings(Keys& keys, Settings& settings) {
   std::vector<OutputSettings> outputs;
   std::set<std::pair<Kind, std::string>> names;
   for (Section& section : keys.sections("parthenon/output")) {

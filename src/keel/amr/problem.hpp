@@ -51,6 +51,7 @@ struct Problem {
   mesh::Components components;
   int scalars = 0;
   std::vector<Field> fields;
+  std::vector<std::pair<std::string, double>> parameters;  ///< That readers of dumps need.
   Profile initial;
   std::string admissible_states = "admissible";
   std::string remedy = "Lower cfl.";  ///< For a step that leaves a cell unsound.

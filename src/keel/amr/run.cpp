@@ -125,6 +125,8 @@ class Run final : public Simulation {
         for (std::size_t n = 0; n < names.size(); ++n)
           header += fmt::format(" [{}]={:8}", n + 1, names[n]);
         header += '\n';
+      } else if (last_row < 0) {
+        header = "# Restarted from a checkpoint\n";
       }
       append_to_file(path, header + text + '\n');
     });

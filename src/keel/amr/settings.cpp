@@ -110,8 +110,8 @@ mesh::HaloShape Settings::halo_shape() const {
   return shape;
 }
 
-int Settings::deepest_halo() const {
-  int depth = halo_shape().depth;
+int Settings::dumped_ghost_cells() const {
+  int depth = 0;
   for (const OutputSettings& output : outputs) depth = std::max(depth, output.ghost_cells);
   return depth;
 }
@@ -133,6 +133,13 @@ Settings read_settings(Keys& keys, const LawReader& law, std::optional<double> r
     problem.criteria.push_back(read_criterion(section, problem));
   }
   if (!settings.mesh.is_adaptive) problem.criteria.clear();
+  if (settings.mesh.is_adaptive && problem.criteria.empty()) {
+    settings.notes.emplace_back(
+        "the mesh is adaptive but has no criterion, so it will not be refined.");
+  }
+  if (settings.mesh.regions.empty() && !keys.sections("parthenon/static_refinement").empty()) {
+    settings.notes.emplace_back("static refinement regions do nothing while refinement = none.");
+  }
   StepRules& rules = settings.time.rules;
   rules.cfl = problem.cfl;
   rules.user = std::min(rules.user, problem.largest_dt);

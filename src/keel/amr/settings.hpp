@@ -51,12 +51,18 @@ struct Settings {
   TimeSettings time;
   Problem problem;
   std::vector<OutputSettings> outputs;
+  std::vector<std::string> notes;  ///< On what the deck asks for and will not get.
 
   /// The halo that stages and refinement criteria need.
   mesh::HaloShape halo_shape() const;
 
-  /// The depth of that, or of the ghost cells in dumps if it is more.
-  int deepest_halo() const;
+  /// 0 unless some dump has ghost zones.
+  int dumped_ghost_cells() const;
+  mesh::HaloShape dump_halo_shape() const {
+    return {problem.components, dumped_ghost_cells(), true};
+  }
+
+  int deepest_halo() const { return max(halo_shape().depth, dumped_ghost_cells()); }
 };
 
 /// A halo must not reach past the finer blocks that touch its own.
@@ -68,6 +74,6 @@ inline bool can_be_refined(int block_size, int halo_depth) {
 Settings read_settings(Keys& keys, const LawReader& law, std::optional<double> restart_time = {});
 
 MeshSettings read_mesh_settings(Keys& keys);
-std::vector<OutputSettings> read_output_settings(Keys& keys, const Settings& settings);
+std::vector<OutputSettings> read_output_settings(Keys& keys, Settings& settings);
 
 }  // namespace keel::amr

@@ -12,9 +12,6 @@
 namespace keel::amr {
 namespace {
 
-constexpr const char* too_large_remedy =
-    "Use more ranks or a smaller mesh; `keel check` finds the fewest ranks that fit.";
-
 mesh::Mesh on_this_rank(mesh::Tree tree) { return {std::move(tree), ranks::rank(), ranks::size()}; }
 
 Index least_available_bytes() { return -ranks::max(-available_device_bytes()); }
@@ -56,16 +53,31 @@ Solver::Solver(const Settings& settings, const std::optional<Resumption>& resump
   }
   survey();
   // A stage and a survey may round the same rate differently, and a restart must not.
-  if (!resumption || !resumption->knows_fastest)
-    clock_.fastest = from_ordered_bits(clock_.findings.fastest);
+  bool keeps_fastest = resumption && resumption->knows_fastest;
+  if (resumption && resumption->owes_regrid && settings.mesh.is_adaptive) {
+    queue_tags();
+    if (auto next = adapter_.decide(mesh_)) {
+      if (const auto reason = regrid(std::move(*next))) {
+        throw Error(Status::cannot_run, "the run cannot go on, for " + *reason,
+                    "The checkpoint is unchanged.");
+      }
+      keeps_fastest = false;
+    }
+  }
+  if (!keeps_fastest) clock_.fastest = from_ordered_bits(clock_.findings.fastest);
   clock_.findings = {};
   clock_.choose_step(rules_);
 }
 
 void Solver::start_on(mesh::Mesh mesh) {
   const Stepper::Plan plan(settings_, mesh);
-  require_device_memory(plan.device_bytes() - device_bytes_in_use(),
-                        fmt::format("the mesh of {} blocks", mesh.tree().size()), too_large_remedy);
+  const bool is_first = stepper_.pool().capacity() == 0;
+  require_device_memory(
+      is_first ? plan.device_bytes()
+               : stepper_.bytes_to_adopt(mesh, plan) + plan.output_bytes - stream_.bytes_held(),
+      fmt::format("{} mesh of {} blocks", is_first ? "the" : "refining to a", mesh.tree().size()),
+      is_first ? "Use more ranks or a smaller mesh; `keel check` finds the fewest ranks that fit."
+               : "Use more ranks, fewer levels or a less eager criterion.");
   adopt(std::move(mesh), plan, false);
 }
 
@@ -76,13 +88,17 @@ void Solver::adopt(mesh::Mesh mesh, const Stepper::Plan& plan, bool keeps_state)
   if (settings_.problem.dt_of_mesh) rules_.of_mesh = settings_.problem.dt_of_mesh(mesh_.tree());
 }
 
+void Solver::queue_tags() {
+  stepper_.fill_halo();
+  adapter_.queue_tags(mesh_, stepper_.halo().view(stepper_.state()));
+}
+
 void Solver::refine_to_profile() {
   set_to_profile(solution(), settings_.problem.initial);
   // Criteria that split and merge the same block by turns would never settle.
   constexpr int most_rounds = 4 * mesh::deepest_level;
   for (int round = 0; settings_.mesh.is_adaptive && round < most_rounds; ++round) {
-    stepper_.fill_halo();
-    adapter_.queue_tags(mesh_, stepper_.halo().view(stepper_.state()));
+    queue_tags();
     std::optional<mesh::Tree> next = adapter_.decide(mesh_);
     if (!next) return;
     const bool is_settled = next->size() == mesh_.tree().size();
@@ -140,10 +156,7 @@ std::optional<std::string> Solver::take_watched_step() {
   send_clock();
   stepper_.queue_step();
   stepper_.turn_over();
-  if (settings_.mesh.is_adaptive) {
-    stepper_.fill_halo();
-    adapter_.queue_tags(mesh_, stepper_.halo().view(stepper_.state()));
-  }
+  if (settings_.mesh.is_adaptive) queue_tags();
   fetch_findings();
   if (clock_.failed_before(most_stages)) stepper_.turn_over();
   throw_if_unsound(true);
@@ -164,9 +177,11 @@ std::optional<std::string> Solver::regrid(mesh::Tree tree) {
   regridder_.plan(mesh_, next, components);
   const Index growth = stepper_.bytes_to_adopt(next, plan) + regridder_.bytes_to_run();
   // The checkpoint needs room too.
-  const Index spare = mesh::BlockStream::device_bytes(next, components);
-  const Index missing = ranks::max(growth > 0 ? growth + spare - available_device_bytes() : 0);
+  const Index needed = growth + std::max<Index>(0, plan.output_bytes - stream_.bytes_held());
+  const Index missing = ranks::max(needed > 0 ? needed - available_device_bytes() : 0);
   if (missing > 0) {
+    owes_regrid_ = true;
+    adapter_.take_back_decision();
     return fmt::format(
         "lack of memory: the next mesh, of {} blocks, needs {} more than a rank has, so use more "
         "ranks",

@@ -17,6 +17,7 @@ struct Resumption {
   std::vector<int> merge_counts;
   Clock clock;
   bool knows_fastest;  ///< Otherwise `clock.fastest` is found afresh.
+  bool owes_regrid;
   std::function<void(const Solution&)> load;
 };
 
@@ -37,6 +38,10 @@ class Solver {
   const Clock& clock() const { return clock_; }
   const Adapter& adapter() const { return adapter_; }
   double cell_steps() const { return cell_steps_; }
+
+  /// Whether the last step's regrid was left out for lack of memory. A restart makes it up.
+  bool owes_regrid() const { return owes_regrid_; }
+
   Index cells() const { return mesh_.tree().size() * mesh_.geometry().cells_per_block(); }
   Solution solution() { return {mesh_, stepper_.state(), stepper_.halo(), stream_, clock_.cycle}; }
 
@@ -46,6 +51,7 @@ class Solver {
  private:
   void start_on(mesh::Mesh mesh);
   void refine_to_profile();
+  void queue_tags();
   void adopt(mesh::Mesh mesh, const Stepper::Plan& plan, bool keeps_state);
   void queue_steps(const Moment& horizon);
   std::optional<std::string> take_watched_step();
@@ -67,6 +73,7 @@ class Solver {
   Clock clock_;
   Array<Replay, 2> replays_;
   int parity_ = 0;
+  bool owes_regrid_ = false;
   double cell_steps_ = 0;
 };
 

@@ -50,11 +50,15 @@ Index Stepper::bytes_per_block(const Settings& settings) {
 
 Stepper::Plan::Plan(const Settings& settings, const mesh::Mesh& mesh)
     : halo(mesh, settings.halo_shape()),
-      field_bytes(checked_product({mesh.blocks(), bytes_per_block(settings)}) +
-                  mesh::BlockStream::device_bytes(mesh, settings.problem.components.count)),
-      halo_bytes(halo.device_bytes()) {
-  if (settings.problem.corrects_to_first_order)
+      field_bytes(checked_product({mesh.blocks(), bytes_per_block(settings)})),
+      halo_bytes(halo.device_bytes()),
+      output_bytes(mesh::BlockStream::device_bytes(mesh, settings.problem.components.count,
+                                                   settings.dumped_ghost_cells())) {
+  if (settings.problem.corrects_to_first_order) {
     halo_bytes += mark_halo.emplace(mesh, mark_shape).device_bytes();
+  }
+  if (settings.dumped_ghost_cells() > 0)
+    output_bytes += mesh::HaloPlan(mesh, settings.dump_halo_shape()).device_bytes();
 }
 
 Stepper::Stepper(const Settings& settings)

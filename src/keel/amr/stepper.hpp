@@ -14,12 +14,13 @@ class Stepper {
     Plan(const Settings& settings, const mesh::Mesh& mesh);
 
     /// All that a run on this mesh allocates.
-    Index device_bytes() const { return field_bytes + halo_bytes; }
+    Index device_bytes() const { return field_bytes + halo_bytes + output_bytes; }
 
     mesh::HaloPlan halo;
     std::optional<mesh::HaloPlan> mark_halo;
     Index field_bytes;
     Index halo_bytes;
+    Index output_bytes;
   };
 
   explicit Stepper(const Settings& settings);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <csignal>
+#include <fstream>
 
 #include "keel/input/keys.hpp"
 #include "keel/output/console.hpp"
@@ -86,6 +87,14 @@ void CommandLine::run_chosen() {
     const auto folder = std::filesystem::absolute(summary_path_).parent_path();
     ranks::on_root([&] {
       std::filesystem::create_directories(folder);
+      char first = '{';
+      if (std::filesystem::is_regular_file(summary_path_)) std::ifstream(summary_path_) >> first;
+      if (first != '{') {
+        throw Error(
+            Status::bad_input,
+            fmt::format("--summary would replace {}, which is not a JSON file", summary_path_),
+            "Name another file, or delete that one.");
+      }
       const PendingFile trial(summary_path_);
     });
   }

@@ -4,6 +4,7 @@
 
 #include "keel/amr/engine.hpp"
 #include "keel/cli/commands.hpp"
+#include "keel/input/deck.hpp"
 #include "keel/output/files.hpp"
 #include "keel/output/picture.hpp"
 #include "keel/runtime/ranks.hpp"
@@ -15,6 +16,11 @@ namespace {
 /// Hands the request to the engine that owns this kind of file.
 void plot(const PlotRequest& request) {
   const OpenFile readable(request.file, OpenFile::Mode::read);
+  if (lower_case(request.output.extension().string()) != ".png") {
+    throw Error(Status::bad_input,
+                fmt::format("{} is not the name of a picture", request.output.string()),
+                "End the name after -o in .png.");
+  }
   if (request.file.extension() == ".phdf" || request.file.extension() == ".rhdf")
     return ranks::on_root([&] { amr::plot(request); });
   if (spectral::is_field_file(request.file)) return spectral::plot(request);

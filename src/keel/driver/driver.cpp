@@ -41,8 +41,10 @@ class Driver {
     if (is_finished()) {
       say(fmt::format("Finished at step {}, time {}.", now.step, now.time));
     } else {
-      say(fmt::format("Stopped at step {}, time {}, by {}.\nContinue with: --restart {}", now.step,
-                      now.time, *stop_reason, last_checkpoint_.string()));
+      say(fmt::format(
+          "Stopped at step {}, time {}, by {}.\nContinue with: --restart {} --output-dir {}",
+          now.step, now.time, *stop_reason, last_checkpoint_.string(), output_folder_.string()));
+      summary.set("stop_reason", *stop_reason);
     }
     summary.set("steps", now.step);
     summary.set("time", now.time);
@@ -119,15 +121,17 @@ class Driver {
     return fmt::format("{:0{}}", schedule.next_number++, schedule.digits);
   }
 
-  /// Checkpoints go last, so that the files they record as written really are.
+  /// Checkpoints go last, so that the files they record as written really are. On a stop they go
+  /// first, while there is still time and room for them.
   void write_outputs(Occasion occasion) {
     std::vector<Schedule>& schedules = simulation_.schedules();
-    for (const bool checkpoints : {false, true}) {
+    std::vector<std::optional<std::string>> labels;
+    labels.reserve(schedules.size());
+    for (Schedule& schedule : schedules) labels.push_back(claim_label(schedule, occasion));
+    for (const bool checkpoints : {occasion == Occasion::stop, occasion != Occasion::stop}) {
       for (std::size_t i = 0; i < schedules.size(); ++i) {
-        if (schedules[i].is_checkpoint != checkpoints) continue;
-        const std::optional<std::string> label = claim_label(schedules[i], occasion);
-        if (!label) continue;
-        const std::filesystem::path path = simulation_.write(i, *label);
+        if (!labels[i] || schedules[i].is_checkpoint != checkpoints) continue;
+        const std::filesystem::path path = simulation_.write(i, *labels[i]);
         if (checkpoints) last_checkpoint_ = path;
       }
     }

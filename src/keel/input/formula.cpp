@@ -9,9 +9,27 @@
 namespace keel {
 namespace {
 
+/// Such as 0 < x < 1, which would compare the truth of the first half with 1.
+bool chains_comparisons(const std::string& text) {
+  std::vector<bool> has_compared{false};  // In the operand that each open bracket is at.
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '(') has_compared.push_back(false);
+    if (letter == ')' && has_compared.size() > 1) has_compared.pop_back();
+    if (std::string_view("&|?:,").find(letter) != std::string_view::npos)
+      has_compared.back() = false;
+    if (std::string_view("<>=!").find(letter) == std::string_view::npos) continue;
+    if (has_compared.back()) return true;
+    has_compared.back() = true;
+    if (text[at + 1] == '=') ++at;
+  }
+  return false;
+}
+
 /// muParser would take "x = 0" as an assignment, and "0,5" as two results.
 std::string misreading_of(const std::string& text, int results) {
   if (results != 1) return "it holds a comma outside a function's arguments";
+  if (chains_comparisons(text)) return "it chains comparisons; write a < x && x < b";
   for (auto at = text.find('='); at != std::string::npos; at = text.find('=', at + 1)) {
     const bool compares = text[at + 1] == '=' ||
                           std::string_view("<>=!").find(text[at - 1]) != std::string_view::npos;
@@ -45,6 +63,11 @@ Formula::Formula(std::string text)
   mu::Parser& parser = evaluator_->parser;
   parser.ClearConst();  // Its _pi has only 13 digits.
   parser.DefineConst("pi", std::numbers::pi);
+  parser.DefineFun("pow", +[](double a, double b) { return std::pow(a, b); });
+  parser.DefineFun("mod", +[](double a, double b) { return a - b * std::floor(a / b); });
+  parser.DefineFun("floor", +[](double a) { return std::floor(a); });
+  parser.DefineFun("ceil", +[](double a) { return std::ceil(a); });
+  parser.DefineFun("erf", +[](double a) { return std::erf(a); });
   parser.DefineVar("x", &evaluator_->position[0]);
   parser.DefineVar("y", &evaluator_->position[1]);
   parser.DefineVar("z", &evaluator_->position[2]);

@@ -24,8 +24,12 @@ Int3 BlockStream::batch_size(const Box& whole, int components) {
   return slab_of(whole.size, static_cast<int>(std::max<Index>(1, values_per_batch / components)));
 }
 
-Index BlockStream::device_bytes(const Mesh& mesh, int components) {
-  return batch_values(mesh, mesh.geometry().interior(), components) * bytes_of<double>;
+Index BlockStream::device_bytes(const Mesh& mesh, int components, int depth) {
+  const Box interior = mesh.geometry().interior();
+  return std::max(
+             batch_values(mesh, interior, components),
+             batch_values(mesh, interior.grown(depth, mesh.geometry().dimensions), components)) *
+         bytes_of<double>;
 }
 
 void BlockStream::read(const Mesh& mesh, const BlockField& field, Halo& halo, int depth,
@@ -42,8 +46,12 @@ void BlockStream::stream(const Mesh& mesh, const HaloView& field, int components
   const Box whole = mesh.geometry().interior().grown(depth, field.dimensions);
   const Int3 size = batch_size(whole, components);
   const int per_batch = blocks_per_batch(mesh, whole, components);
-  on_device_.reset(batch_values(mesh, whole, components));
-  on_host_.reset(on_device_.size());
+  if (const Index values = batch_values(mesh, whole, components); values > on_device_.size()) {
+    // Afresh, so that it takes what device_bytes() says and no margin.
+    on_device_ = Buffer<double>("output batch");
+    on_device_.reset(values);
+    on_host_.reset(values);
+  }
   Box parts{};
   for (int d = 0; d < 3; ++d) parts.size[d] = ceil_div(whole.size[d], size[d]);
 

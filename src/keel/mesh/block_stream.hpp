@@ -27,8 +27,10 @@ class BlockStream {
  public:
   using Visit = std::function<void(const Batch&)>;
 
-  /// The device memory that streaming this rank's interiors takes.
-  static Index device_bytes(const Mesh& mesh, int components);
+  /// The device memory that streaming this rank's blocks takes, with up to `depth` more layers.
+  static Index device_bytes(const Mesh& mesh, int components, int depth);
+
+  Index bytes_held() const { return on_device_.size() * bytes_of<double>; }
 
   /// The box of the first batch, when `whole` is read from each block.
   static Int3 batch_size(const Box& whole, int components);

@@ -53,10 +53,11 @@ void require_device_memory(Index bytes, const std::string& purpose, const std::s
     const Index available = available_device_bytes();
     if (bytes <= available) return;
     throw Error(Status::cannot_run,
-                fmt::format("{} needs {} of {} ({} bytes){}, and {} ({} bytes) are available",
+                fmt::format("{} needs {} of {} ({} bytes){}, and {} ({} bytes) are available{}",
                             purpose, format_bytes(bytes), memory_name(), bytes,
                             ranks::size() > 1 ? fmt::format(" on rank {}", ranks::rank()) : "",
-                            format_bytes(available), available),
+                            format_bytes(available), available,
+                            bytes_in_use > 1 << 20 ? describe_use() + ", already" : ""),
                 remedy);
   });
 }
