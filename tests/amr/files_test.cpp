@@ -23,9 +23,9 @@ TEST(Outputs, CompressedAndSinglePrecisionDumpsHoldTheSameValues) {
   for (const std::string& mesh : {resolution(16, 8, 3), resolution(77, 77, 3)}) {
     const auto dump = [&](const std::string& option) {
       const Folder folder;
-      run_deck(
-          folder, test_deck("wave"),
-          mesh + dump_of("cons") + "parthenon/time/nlim=0 problem/linear_wave/amp=0.1 " + option);
+      run_deck(folder, test_deck("wave"),
+               fmt::format("{}{}parthenon/time/nlim=0 problem/linear_wave/amp=0.1 {}", mesh,
+                           dump_of("cons"), option));
       return dataset_of(last_dump(folder), "cons");
     };
     const std::vector<double> plain = dump("");

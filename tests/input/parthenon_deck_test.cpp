@@ -25,8 +25,7 @@ TEST(ParthenonDeck, ReadsFilesAsPeopleSaveThem) {
   for (const char* text :
        {"<time>\r\ncfl = 0.3\r\nn = 4\r\n", "<time>\rcfl = 0.3\rn = 4",
         "\xEF\xBB\xBF<time>\ncfl = 0.3\nn = 4\n\x1A", "\t< time >\t\n\tcfl\t=\t0.3\t\nn=4",
-        "<time> # d\xE9j\xE0 caf\xC3\xA9\ncfl\xC2\xA0=\xC2\xA0"
-        "0.3\nn = 4\n",
+        "<time> # d\xE9j\xE0 caf\xC3\xA9\ncfl\u00A0=\u00A00.3\nn = 4\n",
         "<TIME>\nCFL = 0.3\nN = 4\n"}) {
     EXPECT_EQ(canonical(text), clean) << text;
   }
