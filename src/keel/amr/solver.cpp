@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cmath>
+#include <set>
 
 #include "keel/amr/profiles.hpp"
 #include "keel/amr/unsound_cell.hpp"
@@ -95,13 +96,12 @@ void Solver::queue_tags() {
 
 void Solver::refine_to_profile() {
   set_to_profile(solution(), settings_.problem.initial);
-  // Criteria that split and merge the same block by turns would never settle.
-  constexpr int most_rounds = 4 * mesh::deepest_level;
-  for (int round = 0; settings_.mesh.is_adaptive && round < most_rounds; ++round) {
+  // Until a count of blocks comes again: criteria may split and merge the same blocks by turns.
+  for (std::set<int> counts{mesh_.tree().size()}; settings_.mesh.is_adaptive;) {
     queue_tags();
     std::optional<mesh::Tree> next = adapter_.decide(mesh_);
     if (!next) return;
-    const bool is_settled = next->size() == mesh_.tree().size();
+    const bool is_settled = !counts.insert(next->size()).second;
     adapter_.follow(mesh_.tree(), *next);
     start_on(on_this_rank(std::move(*next)));
     set_to_profile(solution(), settings_.problem.initial);
