@@ -85,7 +85,7 @@ struct RingTile {
   }
 
   template <class Team>
-  KEEL_INLINE void read_waves(const Team& team) const {
+  KEEL_STAGE void read_waves(const Team& team) const {
     const auto factor = static_cast<Real>(ring_factor());
     const auto odd_factor = static_cast<Real>(ring_factor() * pair.sine);
     for_each_fold(team, [&](int j, int member, Value turn, Value chirp) KEEL_LAMBDA {
@@ -129,7 +129,7 @@ struct RingTile {
   }
 
   template <class Team>
-  KEEL_INLINE void write_waves(const Team& team) const {
+  KEEL_STAGE void write_waves(const Team& team) const {
     const auto factor = static_cast<Real>(ring_factor() / 2);
     const auto odd_factor = static_cast<Real>(ring_factor() * pair.sine / 2);
     for_each_fold(team, [&](int j, int member, Value turn, Value chirp) KEEL_LAMBDA {
@@ -221,7 +221,7 @@ struct RingTile {
   }
 
   template <class Team>
-  KEEL_INLINE void read_points(const Team& team) const {
+  KEEL_STAGE void read_points(const Team& team) const {
     for_each_point_run(
         team, [&](int pack, int first, int step, const auto& for_each_lane) KEEL_LAMBDA {
           const auto gather = [&](bool northern, int element) KEEL_LAMBDA {
@@ -250,7 +250,7 @@ struct RingTile {
   }
 
   template <class Team>
-  KEEL_INLINE void write_points(const Team& team) const {
+  KEEL_STAGE void write_points(const Team& team) const {
     for_each_point_run(team, [&](int pack, int first, int step,
                                  const auto& for_each_lane) KEEL_LAMBDA {
       Array<int, in_flight> slots;

@@ -7,6 +7,13 @@
 #include "keel/spectral/butterflies.hpp"
 #include "keel/spectral/fourier_kernel.hpp"
 
+// With sanitizers, one function that holds all stages takes many minutes to compile.
+#if defined(KEEL_CHECKED) && !defined(KEEL_GPU_PASS)
+#define KEEL_STAGE __attribute__((noinline))
+#else
+#define KEEL_STAGE KEEL_INLINE
+#endif
+
 namespace keel::spectral {
 
 /// Sequences of one length, stored as [element][sequence]. Neighbouring threads or lanes then work
@@ -122,7 +129,7 @@ struct Sequences {
   /// A splitting pass decimates in frequency; the other kind is its transpose. The upper half of a
   /// convolution is zero at the start and unwanted at the end, so `outermost` passes skip it.
   template <int Radix, bool Splitting, class Team>
-  KEEL_INLINE void pass_of_radix(const Team& team, const FourierPass& step, bool outermost) const {
+  KEEL_STAGE void pass_of_radix(const Team& team, const FourierPass& step, bool outermost) const {
     const int stride = step.stride.value();
     const int gap = position(plan.slot(stride), 0);
     const int gaps_log2 = plan.gaps_log2();
@@ -162,7 +169,7 @@ struct Sequences {
 
   /// The last splitting pass, the product with the filter, and the first pass back.
   template <class Team>
-  KEEL_INLINE void filter(const Team& team) const {
+  KEEL_STAGE void filter(const Team& team) const {
     const int butterflies = plan.convolution / filter_radix;
     team.for_each(butterflies << packs_log2(), [&](int item) KEEL_LAMBDA {
       const int number = item >> packs_log2();
