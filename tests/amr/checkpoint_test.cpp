@@ -19,10 +19,10 @@ void wait_for(const fs::path& path) {
 }
 
 /// A run that would go on for ever.
-Words endless(const std::string& overrides, int ranks = 1) {
-  Words arguments = words("parthenon/time/tlim=1e9 parthenon/output1/dt=1e8 " + overrides);
-  arguments.insert(arguments.begin(), {"run", test_deck("adv2d-static")});
-  return launch_words(program_path(), arguments, ranks);
+Words endless(const std::string& overrides) {
+  Words command = words("parthenon/time/tlim=1e9 parthenon/output1/dt=1e8 " + overrides);
+  command.insert(command.begin(), {program_path(), "run", test_deck("adv2d-static")});
+  return command;
 }
 
 TEST(Restart, IsBitIdenticalOnAnyNumberOfRanks) {
@@ -122,11 +122,15 @@ TEST(Restart, RefusesAnotherMeshOrOtherFields) {
 TEST(Stop, ASignalLeavesACheckpointThatContinuesTheRunExactly) {
   for (const auto& [signal, ranks] : {std::pair{SIGTERM, 1}, {SIGINT, 1}, {SIGUSR1, 2}}) {
     const Folder folder;
-    const Process process(endless("--summary stopped.json", ranks), folder.path());
+    // Only one rank gets the signal. Each notes its process number first.
+    Words noted = endless("--summary stopped.json -t 00:01:00");
+    noted.insert(noted.begin(), {"-c", "echo $$ >>ranks; exec \"$@\"", "sh"});
+    const Process process(launch_words("sh", noted, ranks), folder.path());
     wait_for(folder / "advection.out1.hst");
-    process.signal(signal);
+    kill(std::stoi(read_file(folder / "ranks")), signal);
     const Outcome outcome = process.wait();
     ASSERT_EQ(outcome.status, 0) << outcome.output;
+    EXPECT_THAT(outcome.output, HasSubstr(", by SIG"));
     EXPECT_THAT(outcome.output,
                 HasSubstr("Continue with: --restart ./advection.restart.final.rhdf"));
     const Index steps = nlohmann::json::parse(read_file(folder / "stopped.json"))["steps"];
@@ -148,6 +152,14 @@ TEST(Stop, TheWallTimeEndsARunAndOutputNowDumpsIt) {
       folder.names(),
       words("advection.out1.hst advection.restart.final.rhdf advection.restart.final.rhdf.xdmf "
             "advection.restart.now.rhdf advection.restart.now.rhdf.xdmf"));
+}
+
+TEST(Progress, IsPlainLinesInALogAlsoUnderMpirun) {
+  const Folder folder;
+  const Words command = endless("-t 00:00:03");
+  const Outcome outcome = run_keel(folder, {command.begin() + 1, command.end()}, 2);
+  EXPECT_THAT(outcome.output, ::testing::ContainsRegex("left  cycle=[0-9]+ time=.* blocks=172\n"));
+  EXPECT_THAT(outcome.output, Not(HasSubstr("\033")));
 }
 
 TEST(Stop, AKillWhileWritingLeavesOnlyWholeCheckpoints) {

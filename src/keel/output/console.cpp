@@ -41,7 +41,8 @@ void Progress::update(double fraction, const std::string& detail) {
   const std::string left = fraction > 0 ? fmt::format("{:3.0f}%  {} left  ", 100 * fraction,
                                                       format_duration(elapsed / fraction - elapsed))
                                         : "";
-  if (isatty(STDOUT_FILENO) == 0) {
+  // mpirun makes standard output look like a terminal even in a batch job, but not standard error.
+  if (isatty(STDOUT_FILENO) == 0 || isatty(STDERR_FILENO) == 0) {
     say(left + detail);
     next_report_ = elapsed + std::clamp(elapsed / 4, 2.0, 60.0);
     return;
