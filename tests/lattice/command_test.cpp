@@ -144,6 +144,51 @@ TEST(LatticeCommand, ASignalEndsAChainWithACheckpoint) {
   EXPECT_EQ(run_keel(folder, lattice_words("info " + name.substr(0, name.find('\n')))).status, 0);
 }
 
+TEST(LatticeCommand, AnotherProgramsChainGoesOnFromTheNumberInItsName) {
+  const Folder folder;
+  const std::string chain = "generate --grid 4.4.4.4 --beta 6 --Thermalizations 0 ";
+  summary_of(folder, lattice_words(chain + "--updates 1 --prefix u"));
+  // Like Grid's checkpoints, this one has SEQUENCE_NUMBER = 1 and no settings.
+  std::string file = read_file(folder / "u.1");
+  file.replace(file.find("KEEL_CHAIN ="), 4, "SOME");
+  folder.write("ckpoint_lat.500", file);
+  const std::string grids =
+      chain + "--StartingType CheckpointStart --StartingTrajectory 500 --Trajectories ";
+  EXPECT_EQ(summary_of(folder, lattice_words(grids + "2"))["checkpoint"], "ckpoint_lat.502");
+  // After a stop, adding --restart to the same command must not move the chain's end.
+  EXPECT_EQ(summary_of(folder, lattice_words(grids + "3 --restart ckpoint_lat.502"))["updates"],
+            503);
+
+  summary_of(folder, lattice_words("convert u.1 ildg.70 --format ildg"));
+  EXPECT_EQ(
+      summary_of(folder, lattice_words(chain + "--restart ildg.70 --updates 71"))["plaquettes"]
+          .size(),
+      1);
+  folder.write("unnumbered", file);
+  EXPECT_EQ(run_keel(folder, lattice_words(chain + "--restart unnumbered")).status, 2);
+}
+
+TEST(LatticeCommand, AFinishedThermalisationNeedNotBeRepeatedOnResuming) {
+  const Folder folder;
+  const std::string chain = "generate --grid 4.4.4.4 --beta 6 --save-every 1 --Thermalizations ";
+  summary_of(folder, lattice_words(chain + "2 --updates 1 --prefix a"));
+  summary_of(folder, lattice_words(chain + "0 --updates 3 --prefix b --restart a.2"));
+  EXPECT_TRUE(links_in(folder / "a.3") == links_in(folder / "b.3"));
+  EXPECT_EQ(run_keel(folder, lattice_words(chain + "0 --restart a.1")).status, 2);
+  EXPECT_EQ(run_keel(folder, lattice_words(chain + "3 --restart a.2")).status, 2);
+}
+
+TEST(LatticeCommand, AChainWithoutUpdatesSavesItsStartOrSaysThatItIsDone) {
+  const Folder folder;
+  const std::string chain =
+      "generate --grid 4.4.4.4 --beta 6 --start cold --thermalisations 0 --updates 0";
+  summary_of(folder, lattice_words(chain));
+  EXPECT_EQ(summary_of(folder, lattice_words("info ckpoint_lat.0"))["plaquette"], 1.0);
+  EXPECT_EQ(run_keel(folder, lattice_words(chain)).status, 2);
+  EXPECT_THAT(run_keel(folder, lattice_words(chain + " --restart ckpoint_lat.0")).output,
+              HasSubstr("raise --updates"));
+}
+
 TEST(LatticeCommand, FailuresHaveTheirStatusAndCause) {
   const Folder folder;
   summary_of(folder, lattice_words("generate --grid 4.4.4.4 --beta 6 --updates 0 --prefix u"));

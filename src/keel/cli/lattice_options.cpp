@@ -192,7 +192,9 @@ void add_chain_options(CLI::App& command, ChainSettings& settings, ChainRun& run
   command.add_option_function<std::string>("--start,--StartingType", start_with,
                                            "hot (the default), cold, tepid or a gauge file");
   command.add_option("--restart", "Go on with the chain that wrote this checkpoint");
-  command.add_option("--StartingTrajectory")->check(CLI::NonNegativeNumber)->group("");
+  command.add_option("--StartingTrajectory", run.counts_from)
+      ->check(CLI::Range(0, 1 << 29))
+      ->group("");
   command.add_option("--prefix", run.prefix, "Update n is saved as PREFIX.n")
       ->capture_default_str();
   add_count("--save-every", run.save_every, 0,
@@ -213,10 +215,8 @@ void add_chain_options(CLI::App& command, ChainSettings& settings, ChainRun& run
                   "--StartingType CheckpointStart");
     if (is_grids_restart) {
       // Grid counts --Trajectories from the checkpoint.
-      const int number = command.get_option("--StartingTrajectory")->as<int>();
-      run.start_file = fmt::format("{}.{}", run.prefix.string(), number);
+      run.start_file = fmt::format("{}.{}", run.prefix.string(), run.counts_from);
       run.resume = true;
-      run.counts_from_start = true;
     }
     if (command.count("--restart") == 0) return;
     run.start = Start::file;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
 #include <numeric>
 
 #include "keel/driver/stop_request.hpp"
@@ -22,6 +23,28 @@ struct ChainState {
   int number = 0;  ///< Of the last update.
 };
 
+/// The n of PREFIX.n.
+std::optional<int> number_in_name(const fs::path& path) {
+  const std::string ending = path.extension();
+  if (ending.size() < 2 || ending.size() > 10 ||
+      ending.find_first_not_of("0123456789", 1) != std::string::npos) {
+    return std::nullopt;
+  }
+  return std::stoi(ending.substr(1));
+}
+
+/// Whether the updates after `number` are those of the chain that `recorded` describes.
+bool goes_on_alike(const std::string& recorded, ChainSettings settings, int number) {
+  // A thermalisation that is over has no more effect, and Grid's users resume with none.
+  const char* const option = "--thermalisations ";
+  const auto at = recorded.find(option);
+  if (at != std::string::npos && settings.thermalisations <= number) {
+    const long earlier = std::strtol(&recorded[at + std::strlen(option)], nullptr, 10);
+    if (earlier <= number) settings.thermalisations = static_cast<int>(earlier);
+  }
+  return recorded == settings.describe();
+}
+
 int resumed_number(const GaugeFile& file, const fs::path& path, const ChainSettings& settings) {
   const auto value = [&](const char* key) {
     return file.metadata.contains(key) ? file.metadata.at(key) : "";
@@ -33,17 +56,24 @@ int resumed_number(const GaugeFile& file, const fs::path& path, const ChainSetti
   if (value("KEEL_CHAIN_VERSION") > chain_version) {
     throw refuse("a later release of keel wrote it", "Use that release, or --start a new chain.");
   }
-  // Another program's checkpoint states no settings, so those given are taken on trust.
-  if (!value("KEEL_CHAIN").empty() && value("KEEL_CHAIN") != settings.describe()) {
-    throw refuse(fmt::format("its chain has\n    {}\n  and this run has\n    {}",
-                             value("KEEL_CHAIN"), settings.describe()),
-                 "Give the chain's own options, or begin a new chain from the file with --start.");
+  // Another program's checkpoint states no settings, so those given are taken on trust. Its name
+  // gives its number, since Grid writes SEQUENCE_NUMBER = 1 in every NERSC checkpoint.
+  const std::string recorded = value("KEEL_CHAIN");
+  if (const auto named = number_in_name(path); named && recorded.empty()) return *named;
+  if (recorded.empty()) {
+    throw refuse("its name does not end in the number of its update",
+                 "Name it PREFIX.n, or begin a new chain from the file with --start.");
   }
+  int number = 0;
   try {
-    return std::max(0, parse_whole(value("SEQUENCE_NUMBER"), "SEQUENCE_NUMBER"));
+    number = std::max(0, parse_whole(value("SEQUENCE_NUMBER"), "SEQUENCE_NUMBER"));
   } catch (const BadFile& fault) {
     throw refuse(fault.what(), "Begin a new chain from the file with --start.");
   }
+  if (goes_on_alike(recorded, settings, number)) return number;
+  throw refuse(fmt::format("its chain has\n    {}\n  and this run has\n    {}", recorded,
+                           settings.describe()),
+               "Give the chain's own options, or begin a new chain from the file with --start.");
 }
 
 ChainState first_state(const ChainSettings& settings, const ChainRun& run) {
@@ -87,7 +117,9 @@ void report_mean(const char* name, const char* key, const std::vector<double>& s
                  Summary& summary) {
   if (series.empty()) return;
   const auto [mean, error] = estimate_mean(series);
-  say(fmt::format("{} over {} updates: {:.7f} +- {:.7f}", name, series.size(), mean, error));
+  say(series.size() == 1
+          ? fmt::format("{} of one update: {:.7f}", name, mean)
+          : fmt::format("{} over {} updates: {:.7f} +- {:.7f}", name, series.size(), mean, error));
   summary.set(key, mean);
   summary.set(key + std::string("_error"), error);
 }
@@ -129,14 +161,30 @@ void run_chain(const ChainSettings& settings, const ChainRun& run, Summary& summ
   GaugeField& u = state.u;
   int number = state.number;
   const int first = number + 1;
-  const int last =
-      std::max(settings.thermalisations, run.counts_from_start ? number : 0) + run.updates;
-  ranks::on_root([&] { prepare_output(run, first, last); });
+  const int last = std::max(settings.thermalisations, run.counts_from) + run.updates;
+  ranks::on_root([&] { prepare_output(run, run.resume ? first : std::min(first, last), last); });
+  const auto save = [&](const std::string& detail) {
+    const std::string path = fmt::format("{}.{}", run.prefix.string(), number);
+    write_gauge_file(path, u, {},
+                     {{"SEQUENCE_NUMBER", std::to_string(number)},
+                      {"KEEL_CHAIN_VERSION", chain_version},
+                      {"KEEL_CHAIN", settings.describe()}});
+    summary.set("checkpoint", path);
+    say(fmt::format("{}; saved {}", detail, path));
+  };
   HeatBath heat_bath(u.lattice(), settings.hmc.beta);
   Hmc hmc(u.lattice(), settings.hmc);
-  say(fmt::format("Lattice {}, updates {} to {} of {}", format_extents(u.lattice()->extents()),
-                  first, last, settings.describe()));
   summary.end_setup();
+  if (first <= last) {
+    say(fmt::format("Lattice {}, updates {} to {} of {}", format_extents(u.lattice()->extents()),
+                    first, last, settings.describe()));
+  } else if (run.resume) {
+    say(fmt::format("The chain ends at update {}, and {} is update {}. To go on, raise --updates.",
+                    last, run.start_file.string(), number));
+    summary.set("checkpoint", run.start_file.string());
+  } else {
+    save("No updates were asked for");
+  }
 
   std::vector<double> plaquettes;
   std::vector<double> energy_changes;
@@ -166,13 +214,7 @@ void run_chain(const ChainSettings& settings, const ChainRun& run, Summary& summ
 
     reason = stop.reason();
     if (reason || number == last || (run.save_every > 0 && number % run.save_every == 0)) {
-      const std::string path = fmt::format("{}.{}", run.prefix.string(), number);
-      write_gauge_file(path, u, {},
-                       {{"SEQUENCE_NUMBER", std::to_string(number)},
-                        {"KEEL_CHAIN_VERSION", chain_version},
-                        {"KEEL_CHAIN", settings.describe()}});
-      summary.set("checkpoint", path);
-      say(fmt::format("{}; saved {}", detail, path));
+      save(detail);
     }
     progress.update((number - first + 1.0) / (last - first + 1), detail);
   }

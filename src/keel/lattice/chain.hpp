@@ -30,7 +30,7 @@ struct ChainRun {
   std::filesystem::path start_file;
   bool resume = false;  ///< Goes on with the chain that wrote `start_file`, instead of a new one.
   int updates = 10;     ///< The chain ends after the thermalisations and this many more.
-  bool counts_from_start = false;  ///< Or this many after the checkpoint, as Grid counts them.
+  int counts_from = 0;  ///< Or after this update, if it is later: Grid's --StartingTrajectory.
   std::filesystem::path prefix = "ckpoint_lat";  ///< Update n is saved as <prefix>.<n>.
   int save_every = 10;                           ///< 0 saves only the last field.
   bool overwrite = false;
