@@ -189,6 +189,22 @@ TEST(LatticeCommand, AChainWithoutUpdatesSavesItsStartOrSaysThatItIsDone) {
               HasSubstr("raise --updates"));
 }
 
+TEST(LatticeCommand, OutputsAreCheckedBeforeTheWorkAndSpareTheInput) {
+  const Folder folder;
+  summary_of(folder, lattice_words("generate --grid 4.4.4.4 --beta 6 --updates 0 --prefix u"));
+  const std::string before = read_file(folder / "u.10");
+  for (const std::string line : {"convert u.10 --precision single ", "flow u.10 --time 0.1 --save ",
+                                 "pion u.10 --action wilson --mass 1 --save-propagator "}) {
+    const Outcome same = run_keel(folder, lattice_words(line + "./u.10"));
+    EXPECT_EQ(same.status, 2) << line;
+    EXPECT_THAT(same.output, HasSubstr("would replace the input"));
+    const Outcome nowhere = run_keel(folder, lattice_words(line + "absent/out"));
+    EXPECT_EQ(nowhere.status, 1) << line;
+    EXPECT_EQ(count_of(nowhere.output, "plaquette"), 0) << line;
+  }
+  EXPECT_TRUE(read_file(folder / "u.10") == before);
+}
+
 TEST(LatticeCommand, FailuresHaveTheirStatusAndCause) {
   const Folder folder;
   summary_of(folder, lattice_words("generate --grid 4.4.4.4 --beta 6 --updates 0 --prefix u"));
