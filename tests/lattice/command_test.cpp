@@ -205,6 +205,22 @@ TEST(LatticeCommand, OutputsAreCheckedBeforeTheWorkAndSpareTheInput) {
   EXPECT_TRUE(read_file(folder / "u.10") == before);
 }
 
+TEST(LatticeCommand, PionMarksTheTimesThatItsToleranceDoesNotResolve) {
+  const Folder folder;
+  summary_of(folder, lattice_words("generate --grid 4.4.4.32 --beta 6 --updates 0 --prefix u"));
+  const std::string pion = "pion u.10 --action wilson --mass 1 --solver cg --tolerance ";
+  const json loose = summary_of(folder, lattice_words(pion + "1e-6"));
+  const json tight = summary_of(folder, lattice_words(pion + "1e-14"));
+  EXPECT_TRUE(tight["unresolved_times"].empty());
+  const std::vector<int> marked = loose["unresolved_times"];
+  EXPECT_THAT(marked, ::testing::Contains(16));
+  for (int t = 0; t < 32; ++t) {
+    if (std::count(marked.begin(), marked.end(), t) > 0) continue;
+    const double expected = tight["pion"][t];
+    EXPECT_NEAR(loose["pion"][t], expected, 1e-3 * expected) << t;
+  }
+}
+
 TEST(LatticeCommand, FailuresHaveTheirStatusAndCause) {
   const Folder folder;
   summary_of(folder, lattice_words("generate --grid 4.4.4.4 --beta 6 --updates 0 --prefix u"));

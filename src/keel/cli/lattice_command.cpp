@@ -128,9 +128,17 @@ class LatticeCommands : public std::enable_shared_from_this<LatticeCommands> {
     say(fmt::format("{}: {} iterations, worst |M x - b| / |b| {:.2e}", result.path,
                     result.iterations, result.worst_residual));
     say("    t                   C(t)   effective mass");
+    std::vector<Index> unresolved;
     for (std::size_t t = 0; t < masses.size(); ++t) {
-      say(fmt::format("{:5} {:22.14e} {:16.8f}", t, result.correlator[t], masses[t]));
+      if (!result.is_resolved(t)) unresolved.push_back(static_cast<Index>(t));
+      say(fmt::format("{:5} {:22.14e} {:>16.8f}{}", t, result.correlator[t], masses[t],
+                      result.is_resolved(t) ? "" : "  ?"));
     }
+    if (!unresolved.empty()) {
+      say("warning: the times marked ? are so small that the solves' error may show in them. "
+          "Lower --tolerance, as far as 1e-15, and keep the digits that do not change.");
+    }
+    summary.set("unresolved_times", unresolved);
     summary.set("pion", result.correlator);
     summary.set("effective_mass", masses);
     summary.set("worst_residual", result.worst_residual);

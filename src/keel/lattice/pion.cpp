@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <numeric>
+
 #include "keel/lattice/propagator.hpp"
 #include "keel/lattice/site_file.hpp"
 #include "keel/output/console.hpp"
@@ -89,6 +91,12 @@ Field<Spinor> point_sources(const Lattice& lattice, const Int4& site, int first,
   for (int i = 0; i < count; ++i) values[i].entries[first + i].re = 1;
   sources.poke(site, values);
   return sources;
+}
+
+bool Pion::is_resolved(std::size_t time) const {
+  // The residual bounds the error against the whole solution, which a far slice hardly adds to.
+  const double whole = std::accumulate(correlator.begin(), correlator.end(), 0.0);
+  return std::sqrt(correlator.at(time) / whole) >= 100 * worst_residual;
 }
 
 Pion measure_pion(const GaugeField& u, const Action& action, SolverOptions options,

@@ -28,6 +28,9 @@ struct Pion {
   double worst_residual = 0;
   int iterations = 0;  ///< Added over the batches of sources.
   std::string path;
+
+  /// Whether the solves' error at this time is probably below a thousandth of the correlator.
+  bool is_resolved(std::size_t time) const;
 };
 
 /// The correlator from a point source at the origin. The 12 solves run together as far as memory
