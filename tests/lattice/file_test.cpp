@@ -59,6 +59,23 @@ TEST(GaugeFile, IldgHoldsNerscsBytesUnderSciDacsChecksum) {
   EXPECT_THAT(file, HasSubstr(fmt::format("<suma>{:08x}</suma><sumb>{:08x}</sumb>", a, b)));
 }
 
+TEST(GaugeFile, TheChecksumSettlesAByteOrderThatIsNotStated) {
+  const Folder folder;
+  const std::tuple<Encoding, const char*, const char*> cases[] = {
+      {{.rows = 2, .bits = 32}, "IEEE32BIG", "IEEE32"},
+      {{}, "IEEE64BIG", "IEEE64"},
+      {{.bits = 32, .big_endian = false}, "FLOATING_POINT = IEEE32\n", ""}};
+  for (const auto& [encoding, from, to] : cases) {
+    std::string text = replaced(small_file(folder, encoding), from, to);
+    const GaugeFile file = read_gauge_file(folder.write("bare", text));
+    EXPECT_EQ(file.encoding.big_endian, encoding.big_endian);
+    EXPECT_EQ(file.plaquette, read_gauge_file(folder / "good").plaquette);
+    text.back() ^= 1;
+    EXPECT_THAT(error_of(Status::bad_input, [&] { read_gauge_file(folder.write("bad", text)); }),
+                HasSubstr("states the checksum"));
+  }
+}
+
 TEST(GaugeFile, EachFaultIsNamed) {
   const Folder folder;
   const std::string nersc = small_file(folder, {});
@@ -73,6 +90,7 @@ TEST(GaugeFile, EachFaultIsNamed) {
       {nersc.substr(0, nersc.size() - 1), "truncated"},
       {lime.substr(0, lime.size() / 2), "truncated"},
       {nersc.substr(0, 100), "no END_HEADER"},
+      {replaced(nersc, "64BIG", "64LITTLE"), "states the checksum"},
       {nersc + "x", "longer than its header says"},
       {"", "neither NERSC"},
       {replaced(nersc, "PLAQUETTE = 0.", "PLAQUETTE = 0.0"), "states the plaquette"},

@@ -13,6 +13,7 @@ using Checksum = Array<std::uint32_t, 2>;
 struct Description {
   Int4 extents{};
   Encoding encoding;
+  bool states_byte_order = true;  ///< If not, the encoding has the one to try first.
   Metadata metadata;
   std::optional<Checksum> checksum;
   std::optional<double> plaquette;

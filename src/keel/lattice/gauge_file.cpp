@@ -141,6 +141,19 @@ Description describe(const std::filesystem::path& path) {
   }
 }
 
+/// Fills u, and returns the checksum of what was read. Collective.
+Checksum read_links(const std::filesystem::path& path, const Description& stated, GaugeField& u) {
+  LinkCodec codec(stated.encoding);
+  ranks::together([&] {
+    const OpenFile file(path, OpenFile::Mode::read);
+    for_each_run_written(u.storage(), [&](Index position, std::span<double> links) {
+      file.read(stated.offset + position * stated.encoding.site_bytes(), codec.bytes_for(links));
+      codec.decode(position, links);
+    });
+  });
+  return codec.checksum();
+}
+
 template <class T, class... Base>
 T parse_number(std::string_view text, const std::string& what, const char* kind, Base... base) {
   T value{};
@@ -182,17 +195,14 @@ GaugeFile read_gauge_file(const std::filesystem::path& path, const std::optional
                 "Leave --grid out, or name another file.");
   }
   GaugeField u(make_lattice(stated.extents, split));
-  LinkCodec codec(stated.encoding);
-  ranks::together([&] {
-    const OpenFile file(path, OpenFile::Mode::read);
-    for_each_run_written(u.storage(), [&](Index position, std::span<double> links) {
-      file.read(stated.offset + position * stated.encoding.site_bytes(), codec.bytes_for(links));
-      codec.decode(position, links);
-    });
-  });
+  Checksum checksum = read_links(path, stated, u);
+  if (!stated.states_byte_order && checksum != stated.checksum) {
+    // Programs disagree on what a bare IEEE32 or IEEE64 means, and the checksum can tell.
+    stated.encoding.big_endian = !stated.encoding.big_endian;
+    if (read_links(path, stated, u) == stated.checksum) checksum = *stated.checksum;
+  }
 
   const FileFormat format = stated.encoding.format;
-  const Checksum checksum = codec.checksum();
   if (stated.checksum && checksum != *stated.checksum) {
     throw refusal(path, fmt::format("it states the checksum {}, and its data give {}",
                                     format_checksum(*stated.checksum, format),

@@ -71,9 +71,10 @@ Description describe_nersc(const OpenFile& file) {
     return keys.at(key);
   };
   // The archive's oldest files do not name their numbers.
-  result.encoding =
-      encoding_of(needed("DATATYPE"),
-                  keys.contains("FLOATING_POINT") ? keys.at("FLOATING_POINT") : "IEEE32BIG");
+  const bool is_named = keys.contains("FLOATING_POINT");
+  const std::string numbers = is_named ? keys.at("FLOATING_POINT") : "IEEE32BIG";
+  result.encoding = encoding_of(needed("DATATYPE"), numbers);
+  result.states_byte_order = is_named && (numbers.ends_with("BIG") || numbers.ends_with("LITTLE"));
   for (int mu = 0; mu < 4; ++mu) {
     const std::string key = fmt::format("DIMENSION_{}", mu + 1);
     result.extents[mu] = parse_whole(needed(key), key);
