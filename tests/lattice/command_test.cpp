@@ -246,12 +246,16 @@ TEST(LatticeCommand, BenchmarksTakeGridsFlagsAndReportTheirKeys) {
     return summary_of(folder, lattice_words("bench " + line));
   };
   EXPECT_GT(
-      bench("dwf --grid 4.6.4.4 -Ls 3 --precision single --shm 512 --comms-overlap")["gflops"], 0);
+      bench("dwf --grid 4.6.4.4 -Ls 3 --mass 0.1 --precision single --shm 512 --comms-overlap")
+          ["gflops"],
+      0);
   EXPECT_GT(bench("bandwidth --largest 8")["axmy_gb_per_second"][0], 0);
-  EXPECT_GT(bench("su3 --largest 8")["shifted_gb_per_second"][0], 0);
+  EXPECT_GT(bench("su3 --largest 8 --precision double")["shifted_gb_per_second"][0], 0);
   const json solve = bench("solve --eps 0.375 --mass -0.45 --sources 2");
   EXPECT_NEAR(solve["solution_norm2"], 3.9873406554e3, 4e-6);
   EXPECT_LE(solve["residual"], 1e-10);
+  const std::string wall = "solve --grid 4.4.4.4 --action shamir -Ls 4";
+  EXPECT_EQ(bench(wall)["solution_norm2"], bench(wall + " --mass 0.1")["solution_norm2"]);
 }
 
 TEST(LatticeExample, WilsonLoopsOfAPureGaugeAreOne) {

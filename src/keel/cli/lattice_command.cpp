@@ -208,6 +208,8 @@ class LatticeCommands : public std::enable_shared_from_this<LatticeCommands> {
          {&add_bench("bandwidth", "axpy and norm2 against size", bench_bandwidth),
           &add_bench("su3", "Products of 3 x 3 matrices against size", bench_su3)}) {
       table->add_option("--largest", bench_.largest, "The last L")->check(CLI::Range(8, 128));
+      table->add_option("--precision", "These tables are in double, as Grid's are")
+          ->check(CLI::IsMember({"double"}, CLI::ignore_case));
     }
     CLI::App& wilson = add_bench("wilson", "The hopping term", [](auto& options, auto& summary) {
       bench_hop(options, options.sources, summary);
@@ -219,6 +221,7 @@ class LatticeCommands : public std::enable_shared_from_this<LatticeCommands> {
     add_slices_option(dwf, bench_.action.ls);
     for (CLI::App* hop : {&wilson, &dwf}) {
       add_precision_option(*hop, bench_.solver.precision, "Of the fields; double by default");
+      hop->add_option("--mass", bench_.action.mass, "The hopping term does not depend on it");
       hop->add_option("--reals", bench_.reals_per_link, "Stored for each link")
           ->check(CLI::IsMember({8, 12, 18}));
     }

@@ -132,6 +132,8 @@ void add_action_options(CLI::App& command, Action& action) {
     refuse_unless(action.kind == Kind::domain_wall, command, {"--M5", "--Ls", "-L"},
                   "--action shamir or mobius");
     refuse_unless(is_mobius, command, {"--b", "--c"}, "--action mobius");
+    // A domain wall's mass is the quark's own, where a Wilson mass has a large negative offset.
+    if (action.kind == Kind::domain_wall && command.count("--mass") == 0) action.mass = 0.1;
     if (command.count("--csw") == 0) action.csw = 1;
     if (is_mobius && command.count("--b") == 0) action.b = 1.5;
     if (is_mobius && command.count("--c") == 0) action.c = 0.5;
