@@ -135,6 +135,18 @@ TEST(DoctorBinary, JudgesAmdCodeAndNamesTheFlag) {
   EXPECT_EQ(nlohmann::json::parse(read_file(folder / "no.json"))["runs"], false);
 }
 
+TEST(DoctorBinary, ExcusesOnlyTheVendorsOwnLibraries) {
+  const Folder folder;
+  for (const auto& [name, status] : {std::pair{"libcublasLt.so.13", 0},
+                                     {"librocblas.so", 0},
+                                     {"libcuda_kernels.so", 3},
+                                     {"libhipace.so", 3},
+                                     {"libnvector.so.7", 3}}) {
+    folder.write(name, nvidia_sample());
+    EXPECT_EQ(run_keel(folder, {"doctor", name, "--gpu", "sm_90"}).status, status) << name;
+  }
+}
+
 TEST(DoctorBinary, RefusesWhatIsNotAWholeProgram) {
   const Folder folder;
   folder.write("cut", amd_sample().substr(0, 200));

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 #include <array>
@@ -12,13 +13,21 @@ namespace {
 
 /// These choose among their own images at run time, so a unit that does not fit proves nothing.
 bool is_vendor_library(const std::filesystem::path& path) {
-  const std::array stems{"libcublas", "libcuda",   "libcudnn",    "libcufft",    "libcufile",
-                         "libcupti",  "libcurand", "libcusolver", "libcusparse", "libcutensor",
-                         "libnccl",   "libnpp",    "libnv",       "libamdhip",   "libhip",
-                         "libroc",    "librccl",   "libMIOpen"};
+  // Whole names, so that a user's libcuda_kernels.so or libhipace.so is judged like any other.
+  const std::array patterns{
+      "libcublas",    "libcublasLt",       "libcuda",          "libcudart",      "libcudnn",
+      "libcudnn_*",   "libcufft",          "libcufft[wM]*",    "libcufile",      "libcupti",
+      "libcurand",    "libcusolver",       "libcusolverM[gp]", "libcusparse",    "libcusparseLt",
+      "libcutensor",  "libcutensorMg",     "libnccl",          "libnpp[cis]*",   "libnvblas",
+      "libnvinfer*",  "libnvjpeg*",        "libnvshmem*",      "libnvidia-*",    "libamdhip64",
+      "libhipblas",   "libhipblaslt",      "libhipfft",        "libhiprand",     "libhipsolver",
+      "libhipsparse", "libhipsparselt",    "libhiptensor",     "librocalution*", "librocblas",
+      "librocfft",    "librocfft-device*", "librocrand",       "librocsolver",   "librocsparse",
+      "librccl",      "libMIOpen"};
   const std::string name = path.filename();
-  return std::any_of(stems.begin(), stems.end(),
-                     [&](const char* stem) { return name.starts_with(stem); });
+  const std::string stem = name.substr(0, name.find(".so"));
+  return std::any_of(patterns.begin(), patterns.end(),
+                     [&](const char* pattern) { return fnmatch(pattern, stem.c_str(), 0) == 0; });
 }
 
 std::vector<std::string> names_in(const std::vector<Unit>& units) {
