@@ -85,6 +85,14 @@ void overwrite(const fs::path& path, const char* name,
   ASSERT_EQ(nc_close(file), NC_NOERR);
 }
 
+void edit_header(const fs::path& path, const std::function<void(int)>& change) {
+  int file = 0;
+  nc_open(path.c_str(), NC_WRITE, &file);
+  nc_redef(file);
+  change(file);
+  ASSERT_EQ(nc_close(file), NC_NOERR);
+}
+
 TEST(SpectralFiles, MatchEcTransInBothPrecisions) {
   KEEL_SKIP_WITHOUT_REFERENCE("spectral");
   const Folder folder;
@@ -161,6 +169,29 @@ TEST(SpectralFiles, AGridMayStartInTheSouthAndAtAnyMeridian) {
             1e-13);
 }
 
+TEST(SpectralFiles, WindsAreKnownByCodeOrStandardName) {
+  const Folder folder;
+  write_spectral_sample(folder / "in.nc");
+  const std::vector<double> vorticity = values_of(folder / "in.nc", "vo");
+  edit_header(folder / "in.nc", [](int file) {
+    const int code = 155;
+    nc_rename_var(file, 1, "var138");
+    nc_rename_var(file, 2, "spread");
+    nc_put_att_int(file, 2, "code", NC_INT, 1, &code);
+  });
+  transform_file(folder, {"inverse", "in.nc", "grid.nc", "--grid", "F16"});
+  edit_header(folder / "grid.nc", [](int file) {
+    for (const std::string name : {"u", "v"}) {
+      int id = 0;
+      ASSERT_EQ(nc_inq_varid(file, name.c_str(), &id), NC_NOERR);
+      nc_rename_var(file, id, (name + "a").c_str());
+      nc_del_att(file, id, "code");
+    }
+  });
+  transform_file(folder, {"direct", "grid.nc", "back.nc"});
+  EXPECT_LT(relative_error(values_of(folder / "back.nc", "vo"), vorticity), 1e-13);
+}
+
 TEST(SpectralFiles, BadNetcdfIsRefusedWithItsCause) {
   const Folder folder;
   write_spectral_sample(folder / "in.nc");
@@ -192,6 +223,11 @@ std::vector<GribMessage> messages_of(const fs::path& path) {
   return messages;
 }
 
+void append_message(const fs::path& path, const GribMessage& message) {
+  append_to_file(path,
+                 {reinterpret_cast<const char*>(message.bytes().data()), message.bytes().size()});
+}
+
 /// Writes d, t and vo on two model levels, with the spectrum of ecCodes's own T63 sample.
 void write_grib_sample(const fs::path& path, int edition) {
   write_text_file(path, "");
@@ -207,8 +243,7 @@ void write_grib_sample(const fs::path& path, int edition) {
       message.set("level", level);
       message.set("dataDate", 20240229);
       message.set_values(values);
-      append_to_file(
-          path, {reinterpret_cast<const char*>(message.bytes().data()), message.bytes().size()});
+      append_message(path, message);
     }
   }
 }
@@ -235,6 +270,30 @@ TEST(SpectralGrib, KeepsMetadataAndTurnsVorticityAndDivergenceIntoWindsAndBack) 
       EXPECT_EQ(back[i].text("shortName"), given[origins[i]].text("shortName"));
       EXPECT_LT(relative_error(back[i].values(), given[origins[i]].values()), 2e-6)
           << edition << grid << i;
+    }
+  }
+}
+
+TEST(SpectralGrib, WindsAreKnownByTheBareCodesThatCdoWrites) {
+  for (const int edition : {1, 2}) {
+    const Folder folder;
+    write_grib_sample(folder / "named.grib", edition);
+    const char* const key = edition == 1 ? "indicatorOfParameter" : "parameterNumber";
+    folder.write("in.grib", "");
+    for (GribMessage& message : messages_of(folder / "named.grib")) {
+      const long code = message.number("paramId");
+      message.set(edition == 1 ? "table2Version" : "discipline", 255);
+      message.set(key, code);
+      append_message(folder / "in.grib", message);
+    }
+    transform_file(folder, {"inverse", "named.grib", "expected.grib"});
+    transform_file(folder, {"inverse", "in.grib", "grid.grib"});
+    const std::vector<GribMessage> found = messages_of(folder / "grid.grib");
+    const std::vector<GribMessage> expected = messages_of(folder / "expected.grib");
+    ASSERT_EQ(found.size(), expected.size());
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      EXPECT_EQ(found[i].number(key), expected[i].number("paramId"));
+      EXPECT_EQ(found[i].values(), expected[i].values());
     }
   }
 }

@@ -1,12 +1,20 @@
 // What each file format provides to files.cpp.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "keel/spectral/grid.hpp"
 #include "keel/spectral/tools/files.hpp"
 
 namespace keel::spectral {
+
+/// ECMWF's parameter numbers. ecCodes maps those of the WMO to them, and CDO calls them codes.
+constexpr std::array<long, 2> wind_parameters{131, 132};
+constexpr std::array<long, 2> curl_parameters{138, 155};
+
+/// Whether a code in this table is one of ECMWF's. CDO writes 0 or 255 when it has no table.
+constexpr bool has_usual_codes(long table) { return table == 0 || table == 128 || table == 255; }
 
 /// One level of a grid field, with NaN where values are missing.
 struct Map {

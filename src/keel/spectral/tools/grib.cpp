@@ -78,6 +78,16 @@ std::span<const std::byte> GribMessage::bytes() const {
   return {static_cast<const std::byte*>(start), size};
 }
 
+const char* GribMessage::parameter_key() const {
+  if (number("paramId") != 0) return "paramId";
+  if (number("edition") == 1)
+    return has_usual_codes(number("table2Version")) ? "indicatorOfParameter" : "paramId";
+  return number("discipline") == 255 ? "parameterNumber" : "paramId";
+}
+
+long GribMessage::parameter() const { return number(parameter_key()); }
+void GribMessage::set_parameter(long value) { set(parameter_key(), value); }
+
 bool GribMessage::is_gaussian() const {
   return text("gridType") == "reduced_gg" || text("gridType") == "regular_gg";
 }

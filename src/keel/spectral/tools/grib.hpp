@@ -30,6 +30,10 @@ class GribMessage {
   /// Empty if the message has no such key.
   std::string text(const char* key) const;
 
+  /// ECMWF's parameter number, also where CDO wrote it as a bare code. 0 if there is none.
+  long parameter() const;
+  void set_parameter(long value);
+
   bool is_spectral() const { return text("gridType") == "sh"; }
   bool is_gaussian() const;
 
@@ -50,6 +54,7 @@ class GribMessage {
 
  private:
   void check(int code, const char* key) const;
+  const char* parameter_key() const;
   void set_real(const char* key, double value);
   GribMessage on_sample(const std::string& kind) const;
 

@@ -15,10 +15,6 @@
 namespace keel::spectral {
 namespace {
 
-// ECMWF's parameter numbers, to which ecCodes also maps those of the WMO.
-constexpr std::array<long, 2> wind_parameters{131, 132};
-constexpr std::array<long, 2> curl_parameters{138, 155};
-
 /// One message, or the two that make a wind.
 struct GribJob {
   std::vector<GribReader::Position> messages;
@@ -53,7 +49,7 @@ class GribConversion {
     for (auto position = reader_.position(); const auto message = reader_.next();
          position = reader_.position()) {
       const int shape = shape_of(*message);
-      const long parameter = message->number("paramId");
+      const long parameter = message->parameter();
       if (shape >= 0 && std::ranges::count(paired, parameter) > 0) {
         const std::string identity = identity_of(*message);
         auto& partners = waiting[{identity, shape, paired[0] + paired[1] - parameter}];
@@ -144,8 +140,8 @@ class GribConversion {
         GribMessage result = conversion_.inverse ? messages[field].on_grid(shape.grid)
                                                  : messages[field].truncated_at(shape.truncation);
         if (components == 2)
-          result.set("paramId",
-                     (conversion_.inverse ? wind_parameters : curl_parameters)[component]);
+          result.set_parameter(
+              (conversion_.inverse ? wind_parameters : curl_parameters)[component]);
         result.set_values(
             std::span(values).subspan(field * converter.output_size(), converter.output_size()));
         append(result);

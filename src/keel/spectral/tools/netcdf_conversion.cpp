@@ -21,28 +21,69 @@ struct NetcdfJob {
   std::size_t end_result;
 };
 
-/// The two fields that turn into the other form of a wind, if the file has both.
-std::vector<Variable> find_wind(const Netcdf& file, const NetcdfFields& found, bool inverse) {
-  const auto named = [&](std::initializer_list<std::string> names) {
-    return std::ranges::find_if(found.fields, [&](const Variable& field) {
-      return std::ranges::count(names, field.name) > 0;
-    });
-  };
-  const auto first = inverse ? named({"vo", "svo", "VO", "SVO"}) : named({"u", "U"});
-  const auto second = inverse ? named({"d", "sd", "D", "SD"}) : named({"v", "V"});
-  if (first == found.fields.end() || second == found.fields.end()) return {};
-  if (first->dimensions != second->dimensions) {
-    refuse_file(file.path(),
-                fmt::format("{} and {} make a wind, but their levels or times differ", first->name,
-                            second->name),
-                "Give them the same dimensions, or rename one to transform both as scalars.");
+/// The ways in which files mark one component of a wind. The first name is the one to write.
+struct WindComponent {
+  std::vector<std::string> names;
+  long code;
+  const char* standard_name;
+  const char* units;
+};
+
+std::array<WindComponent, 2> wind_components(bool spectral) {
+  if (spectral) {
+    return {
+        {{{"vo", "svo", "VO", "SVO"}, curl_parameters[0], "atmosphere_relative_vorticity", "s-1"},
+         {{"d", "sd", "D", "SD"}, curl_parameters[1], "divergence_of_wind", "s-1"}}};
   }
-  return {*first, *second};
+  return {{{{"u", "U"}, wind_parameters[0], "eastward_wind", "m s-1"},
+           {{"v", "V"}, wind_parameters[1], "northward_wind", "m s-1"}}};
 }
 
-NetcdfResult wind_result(const Variable& source, const char* name, const char* standard_name,
-                         const char* units, int code) {
-  return {source, name, {{"standard_name", standard_name}, {"units", units}}, code};
+enum class WindMark { name, code, standard_name };
+
+bool is_marked(const Netcdf& file, const Variable& field, const WindComponent& component,
+               WindMark mark) {
+  if (mark == WindMark::name) return std::ranges::count(component.names, field.name) > 0;
+  if (mark == WindMark::standard_name)
+    return file.text(field.id, "standard_name") == component.standard_name;
+  const auto number = [&](const char* attribute) {
+    const bool numeric = file.text(field.id, attribute).empty();
+    const auto values = numeric ? file.numbers(field.id, attribute) : std::vector<double>{};
+    return values.empty() ? 0 : std::lround(values[0]);
+  };
+  return (number("code") == component.code || field.name == fmt::format("var{}", component.code)) &&
+         has_usual_codes(number("table"));
+}
+
+/// The two fields that turn into the other form of a wind, if one kind of mark singles out both.
+std::vector<Variable> find_wind(const Netcdf& file, const NetcdfFields& found, bool inverse) {
+  const auto components = wind_components(inverse);
+  for (const WindMark mark : {WindMark::name, WindMark::code, WindMark::standard_name}) {
+    std::vector<Variable> wind;
+    for (const WindComponent& component : components) {
+      const auto marked = [&](const Variable& field) {
+        return is_marked(file, field, component, mark);
+      };
+      const auto count = std::ranges::count_if(found.fields, marked);
+      if (count == 1 || (count > 1 && mark == WindMark::name))
+        wind.push_back(*std::ranges::find_if(found.fields, marked));
+    }
+    if (wind.size() < 2 || wind[0].id == wind[1].id) continue;
+    if (wind[0].dimensions == wind[1].dimensions) return wind;
+    refuse_file(
+        file.path(),
+        fmt::format("{} and {} make a wind, but their levels or times differ", wind[0].name,
+                    wind[1].name),
+        "Give them the same dimensions, or files of their own to transform both as scalars.");
+  }
+  return {};
+}
+
+NetcdfResult wind_result(const Variable& source, const WindComponent& component) {
+  return {source,
+          component.names[0],
+          {{"standard_name", component.standard_name}, {"units", component.units}},
+          static_cast<int>(component.code)};
 }
 
 NetcdfResult derivative_of(const Netcdf& file, const NetcdfResult& result, bool northward) {
@@ -64,14 +105,11 @@ std::vector<NetcdfResult> results_of(const Conversion& conversion, const Netcdf&
     if (!conversion.derivatives) return {same};
     return {same, derivative_of(file, same, true), derivative_of(file, same, false)};
   }
-  if (!conversion.inverse) {
-    return {wind_result(inputs[0], "vo", "atmosphere_relative_vorticity", "s-1", 138),
-            wind_result(inputs[1], "d", "divergence_of_wind", "s-1", 155)};
-  }
-  const NetcdfResult u = wind_result(inputs[0], "u", "eastward_wind", "m s-1", 131);
-  const NetcdfResult v = wind_result(inputs[1], "v", "northward_wind", "m s-1", 132);
-  if (!conversion.derivatives) return {u, v};
-  return {u, v, derivative_of(file, u, false), derivative_of(file, v, false)};
+  const auto components = wind_components(!conversion.inverse);
+  const NetcdfResult first = wind_result(inputs[0], components[0]);
+  const NetcdfResult second = wind_result(inputs[1], components[1]);
+  if (!conversion.derivatives) return {first, second};
+  return {first, second, derivative_of(file, first, false), derivative_of(file, second, false)};
 }
 
 std::vector<double> read_batch(const Netcdf& file, const NetcdfFields& found, const NetcdfJob& job,
