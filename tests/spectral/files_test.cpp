@@ -165,8 +165,16 @@ TEST(SpectralFiles, AGridMayStartInTheSouthAndAtAnyMeridian) {
       values[i] = before[(i / 64 ^ 31) * 64 + (i + 48) % 64];
   });
   transform_file(folder, {"direct", "grid.nc", "back.nc"});
-  EXPECT_LT(relative_error(values_of(folder / "back.nc", "t"), values_of(folder / "in.nc", "t")),
-            1e-13);
+  overwrite(folder / "grid.nc", "lon", [](auto& degrees) { std::ranges::reverse(degrees); });
+  overwrite(folder / "grid.nc", "t", [](auto& values) {
+    for (auto ring = values.begin(); ring != values.end(); ring += 64)
+      std::reverse(ring, ring + 64);
+  });
+  transform_file(folder, {"direct", "grid.nc", "westward.nc"});
+  for (const char* name : {"back.nc", "westward.nc"}) {
+    EXPECT_LT(relative_error(values_of(folder / name, "t"), values_of(folder / "in.nc", "t")),
+              1e-13);
+  }
 }
 
 TEST(SpectralFiles, WindsAreKnownByCodeOrStandardName) {
@@ -295,6 +303,20 @@ TEST(SpectralGrib, WindsAreKnownByTheBareCodesThatCdoWrites) {
       EXPECT_EQ(found[i].number(key), expected[i].number("paramId"));
       EXPECT_EQ(found[i].values(), expected[i].values());
     }
+  }
+}
+
+TEST(SpectralGrib, ARegularGridMayStartAtAnyMeridianAndRunWest) {
+  for (const long step : {1, -1}) {
+    GribMessage message = GribMessage::sample("sh_ml_grib2")->on_grid(Grid::regular(9));
+    message.set("iScansNegatively", step < 0 ? 1 : 0);
+    message.set("longitudeOfFirstGridPoint", 90'000'000);
+    message.set("longitudeOfLastGridPoint", 90'000'000 - step * 10'000'000);
+    std::vector<double> columns(message.number("numberOfDataPoints"));
+    for (Index i = 0; i < std::ssize(columns); ++i) columns[i] = (45 + step * (i % 36)) % 36;
+    message.set_values(columns);
+    for (Index i = 0; i < std::ssize(columns); ++i) columns[i] = i % 36;
+    EXPECT_EQ(message.values(), columns);
   }
 }
 

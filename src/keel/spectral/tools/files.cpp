@@ -109,11 +109,23 @@ Grid grid_of_file(const fs::path& path, std::vector<int> pl, std::optional<Index
   return Grid(std::move(pl));
 }
 
-void flip_rings(const Grid& grid, std::span<double> values) {
-  for (int ring = 0; ring < grid.rings() / 2; ++ring) {
-    std::swap_ranges(values.begin() + grid.first_point(ring),
-                     values.begin() + grid.first_point(ring + 1),
-                     values.begin() + grid.first_point(grid.rings() - 1 - ring));
+bool PointOrder::start_rings_at(double degrees, Index length) {
+  if (length < 1 || !(std::abs(degrees) <= 720)) return false;
+  const double column = (westward ? degrees : -degrees) / 360 * length;
+  column_of_zero = (std::lround(column) % length + length) % length;
+  return std::abs(column - std::round(column)) < 0.05;
+}
+
+void PointOrder::restore(const Grid& grid, std::span<double> values) const {
+  const auto points_of = [&](int ring) {
+    return values.subspan(grid.first_point(ring), grid.ring_lengths()[ring]);
+  };
+  for (int ring = 0; ring < grid.rings(); ++ring) {
+    const std::span<double> points = points_of(ring);
+    if (south_first && ring < grid.rings() / 2)
+      std::ranges::swap_ranges(points, points_of(grid.rings() - 1 - ring));
+    std::ranges::rotate(points, points.begin() + column_of_zero);
+    if (westward) std::ranges::reverse(points.subspan(1));
   }
 }
 

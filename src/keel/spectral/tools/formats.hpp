@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <vector>
 
 #include "keel/spectral/grid.hpp"
@@ -15,6 +16,9 @@ constexpr std::array<long, 2> curl_parameters{138, 155};
 
 /// Whether a code in this table is one of ECMWF's. CDO writes 0 or 255 when it has no table.
 constexpr bool has_usual_codes(long table) { return table == 0 || table == 128 || table == 255; }
+
+constexpr const char* regrid_remedy =
+    "Bring it to a global Gaussian grid first, as with cdo remapcon,F128.";
 
 /// One level of a grid field, with NaN where values are missing.
 struct Map {
@@ -47,7 +51,17 @@ void check_map_request(const std::filesystem::path& path, const std::vector<std:
 Grid grid_of_file(const std::filesystem::path& path, std::vector<int> pl,
                   std::optional<Index> points);
 
-/// Reverses the order of the rings.
-void flip_rings(const Grid& grid, std::span<double> values);
+/// The order in which a file holds the points of a grid.
+struct PointOrder {
+  bool south_first = false;
+  bool westward = false;
+  Index column_of_zero = 0;
+
+  /// Finds longitude 0 on rings of `length` points that start at `degrees`, if it is one of them.
+  bool start_rings_at(double degrees, Index length);
+
+  /// Puts rings from north to south, each eastwards from longitude 0.
+  void restore(const Grid& grid, std::span<double> values) const;
+};
 
 }  // namespace keel::spectral

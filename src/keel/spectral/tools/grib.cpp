@@ -104,14 +104,26 @@ int GribMessage::truncation() const {
   return static_cast<int>(j);
 }
 
+PointOrder GribMessage::point_order() const {
+  PointOrder order{.south_first = number("jScansPositively") != 0,
+                   .westward = number("iScansNegatively") != 0};
+  const double start = real("longitudeOfFirstGridPointInDegrees");
+  const bool through_zero = text("gridType") == "regular_gg"
+                                ? order.start_rings_at(start, number("Ni"))
+                                : !order.westward && std::abs(std::remainder(start, 360)) <= 1e-3;
+  if (!through_zero || number("jPointsAreConsecutive") != 0 ||
+      text("alternativeRowScanning") == "1") {
+    refuse_file(place_, "its points are not in rings that all run one way through longitude 0",
+                regrid_remedy);
+  }
+  return order;
+}
+
 Grid GribMessage::grid() const {
   const long rings = number("Nj");
-  if (rings != 2 * number("N") || rings > 2 * (highest_truncation + 1) ||
-      std::abs(std::remainder(real("longitudeOfFirstGridPointInDegrees"), 360)) > 1e-3 ||
-      number("iScansNegatively") != 0 || number("jPointsAreConsecutive") != 0) {
-    refuse_file(place_, "its grid does not cover the globe in rings that run east from longitude 0",
-                "Bring it to a global Gaussian grid first, as with cdo remapcon,F128.");
-  }
+  if (rings != 2 * number("N") || rings > 2 * (highest_truncation + 1))
+    refuse_file(place_, "its rings do not reach from pole to pole", regrid_remedy);
+  point_order();
   std::vector<long> pl(rings, text("gridType") == "regular_gg" ? number("Ni") : 0);
   std::size_t count = pl.size();
   if (text("gridType") == "reduced_gg")
@@ -119,8 +131,9 @@ Grid GribMessage::grid() const {
   check(codes_get_size(handle_.get(), "values", &count), "values");
   Grid grid = grid_of_file(place_, {pl.begin(), pl.end()}, count);
   const double spacing = 360.0 / std::ranges::max(pl);
-  if (std::abs(std::remainder(real("longitudeOfLastGridPointInDegrees"), 360)) >
-      2 * spacing + 1e-2) {
+  if (std::abs(std::remainder(
+          real("longitudeOfLastGridPointInDegrees") - real("longitudeOfFirstGridPointInDegrees"),
+          360)) > 2 * spacing + 1e-2) {
     refuse_file(place_, "its rings do not go all the way round",
                 "A transform needs the whole sphere.");
   }
@@ -136,7 +149,7 @@ std::vector<double> GribMessage::values() const {
   std::vector<double> values(count);
   check(codes_get_double_array(handle_.get(), "values", values.data(), &count), "values");
   std::ranges::replace(values, mark, NAN);
-  if (gaussian && number("jScansPositively") != 0) flip_rings(grid(), values);
+  if (gaussian) point_order().restore(grid(), values);
   return values;
 }
 

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "keel/spectral/grid.hpp"
+#include "keel/spectral/tools/formats.hpp"
 
 struct grib_handle;
 
@@ -41,7 +41,7 @@ class GribMessage {
   int truncation() const;
   Grid grid() const;
 
-  /// From north to south, with NaN where values are missing.
+  /// From north to south and from longitude 0, with NaN where values are missing.
   std::vector<double> values() const;
 
   /// A message with this one's product, time and level, and no values yet.
@@ -55,6 +55,7 @@ class GribMessage {
  private:
   void check(int code, const char* key) const;
   const char* parameter_key() const;
+  PointOrder point_order() const;
   void set_real(const char* key, double value);
   GribMessage on_sample(const std::string& kind) const;
 

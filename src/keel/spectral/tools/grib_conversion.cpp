@@ -102,7 +102,7 @@ class GribConversion {
     if (conversion_.inverse ? !message.is_spectral() : message.is_spectral()) return -1;
     if (!conversion_.inverse && !message.is_gaussian()) {
       refuse_file(message.place(), fmt::format("unknown grid \"{}\"", message.text("gridType")),
-                  "Bring it to a global Gaussian grid first, as with cdo remapcon,F128.");
+                  regrid_remedy);
     }
     const Grid grid = conversion_.inverse
                           ? choose_grid(conversion_, std::nullopt, message.truncation())

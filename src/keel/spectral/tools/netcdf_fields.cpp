@@ -11,9 +11,6 @@
 namespace keel::spectral {
 namespace {
 
-constexpr const char* regrid_remedy =
-    "Bring it to a global Gaussian grid first, as with cdo remapcon,F128.";
-
 int whole_number(const Netcdf& file, const std::string& name, double value) {
   if (!(value >= 0 && value <= 1e9) || value != std::floor(value)) {
     refuse_file(file.path(), fmt::format("{} holds {}", name, value),
@@ -122,8 +119,8 @@ void NetcdfFields::check_latitudes(const std::string& variable) {
   if (!axis) return;
   horizontal_.insert(axis->dimensions.begin(), axis->dimensions.end());
   std::vector<double> degrees = file_.read(*axis);
-  south_first_ = !degrees.empty() && degrees.front() < degrees.back();
-  if (south_first_) std::ranges::reverse(degrees);
+  order_.south_first = !degrees.empty() && degrees.front() < degrees.back();
+  if (order_.south_first) std::ranges::reverse(degrees);
   const std::vector<Latitude> exact = gaussian_latitudes(grid->rings());
   // Files round their latitudes. Equally spaced ones are off by a quarter of the spacing.
   const auto agree = [&](double given, const Latitude& latitude) {
@@ -142,12 +139,13 @@ void NetcdfFields::find_regular_grid() {
   const Netcdf::Dimension longitude = file_.dimension(dimensions_[1]);
   const std::vector<double> degrees = file_.read(*file_.find_variable(longitude.name));
   const Index length = std::ssize(degrees);
+  order_.westward = length > 2 && std::remainder(degrees[1] - degrees[0], 360) < 0;
   bool regular = latitude.length % 2 == 0 && length > 0 && length == longitude.length &&
-                 std::abs(degrees[0]) <= 720;
-  const double spacing = 360.0 / length;
-  const Index first = regular ? std::lround(degrees[0] / spacing) : 0;
+                 order_.start_rings_at(degrees[0], length);
+  const double step = (order_.westward ? -360.0 : 360.0) / length;
   for (Index i = 0; regular && i < length; ++i) {
-    regular = std::abs(std::remainder(degrees[i] - (first + i) * spacing, 360)) < 0.05 * spacing;
+    const double exact = (i - order_.column_of_zero) * step;
+    regular = std::abs(std::remainder(degrees[i] - exact, 360)) < 0.05 * std::abs(step);
   }
   if (!regular) {
     refuse_file(file_.path(),
@@ -155,7 +153,6 @@ void NetcdfFields::find_regular_grid() {
                 "through longitude 0",
                 regrid_remedy);
   }
-  column_of_zero_ = (length - first % length) % length;
   grid = Grid(std::vector<int>(latitude.length, static_cast<int>(length)));
   check_latitudes(latitude.name);
 }
@@ -167,11 +164,7 @@ bool NetcdfFields::is_horizontal(const Netcdf::Variable& variable) const {
 void NetcdfFields::read(const Netcdf::Variable& field, Index record,
                         std::span<double> values) const {
   file_.read_record(field, inner(), record, values);
-  if (south_first_) flip_rings(*grid, values);
-  for (int ring = 0; column_of_zero_ != 0 && ring < grid->rings(); ++ring) {
-    const auto points = values.subspan(grid->first_point(ring), grid->ring_lengths()[ring]);
-    std::ranges::rotate(points, points.begin() + column_of_zero_);
-  }
+  if (grid && !flat) order_.restore(*grid, values);
 }
 
 Map read_netcdf_map(const std::filesystem::path& path, const std::string& name, Index level) {

@@ -8,7 +8,7 @@
 #include <set>
 #include <vector>
 
-#include "keel/spectral/grid.hpp"
+#include "keel/spectral/tools/formats.hpp"
 #include "keel/spectral/tools/netcdf.hpp"
 
 namespace keel::spectral {
@@ -47,8 +47,7 @@ class NetcdfFields {
   const Netcdf& file_;
   std::vector<int> dimensions_;
   std::set<int> horizontal_;
-  bool south_first_ = false;
-  Index column_of_zero_ = 0;
+  PointOrder order_;
 };
 
 }  // namespace keel::spectral
