@@ -200,6 +200,22 @@ TEST(SpectralFiles, WindsAreKnownByCodeOrStandardName) {
   EXPECT_LT(relative_error(values_of(folder / "back.nc", "vo"), vorticity), 1e-13);
 }
 
+TEST(SpectralFiles, GlobalAttributesCountOnlyWhileTheyDescribeTheFields) {
+  const Folder folder;
+  write_spectral_sample(folder / "in.nc");
+  const auto size_of_t = [&](const char* name) {
+    return std::ssize(values_of(folder / name, "t")) / 6;
+  };
+  transform_file(folder, {"inverse", "in.nc", "grid.nc", "--grid", "F24"});
+  transform_file(folder, {"direct", "grid.nc", "back.nc"});
+  transform_file(folder, {"inverse", "back.nc", "again.nc"});
+  EXPECT_EQ(size_of_t("again.nc"), Grid::regular(24).points());
+  edit_header(folder / "grid.nc",
+              [](int file) { nc_put_att_text(file, NC_GLOBAL, "grid", 3, "F16"); });
+  transform_file(folder, {"direct", "grid.nc", "regridded.nc"});
+  EXPECT_EQ(size_of_t("regridded.nc"), spectral_size(31));
+}
+
 TEST(SpectralFiles, BadNetcdfIsRefusedWithItsCause) {
   const Folder folder;
   write_spectral_sample(folder / "in.nc");

@@ -8,7 +8,7 @@
 #include "keel/output/console.hpp"
 #include "keel/runtime/ranks.hpp"
 #include "keel/spectral/global.hpp"
-#include "keel/spectral/tools/grib.hpp"
+#include "keel/spectral/tools/formats.hpp"
 
 namespace keel::spectral {
 namespace {
@@ -105,8 +105,7 @@ std::vector<double> Converter::run(bool winds, int levels, const std::vector<dou
 Grid choose_grid(const Conversion& conversion, const std::optional<Grid>& otherwise,
                  int truncation) {
   if (conversion.grid.empty()) return otherwise ? *otherwise : Grid::octahedral(truncation + 1);
-  const std::optional<Grid> classic = classic_grid(conversion.grid);
-  return classic ? *classic : Grid::named(conversion.grid);
+  return grid_named(conversion.grid);
 }
 
 int choose_truncation(const Conversion& conversion, std::optional<int> otherwise,

@@ -47,6 +47,9 @@ Map read_grib_map(const std::filesystem::path& path, const std::string& name, In
 void check_map_request(const std::filesystem::path& path, const std::vector<std::string>& names,
                        const std::string& name, Index level, Index levels);
 
+/// Like Grid::named, but also knows the classic reduced grids that ecCodes has tables for.
+Grid grid_named(const std::string& name);
+
 /// The grid of a file's `pl`, which must add up to the number of values in a field.
 Grid grid_of_file(const std::filesystem::path& path, std::vector<int> pl,
                   std::optional<Index> points);

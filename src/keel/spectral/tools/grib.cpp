@@ -246,12 +246,12 @@ GribMessage GribReader::at(const Position& position) {
   return next().value();
 }
 
-std::optional<Grid> classic_grid(const std::string& name) {
+Grid grid_named(const std::string& name) {
   if (name.size() < 2 || std::toupper(name[0]) != 'N' ||
       name.find_first_not_of("0123456789", 1) != std::string::npos)
-    return std::nullopt;
+    return Grid::named(name);
   const auto message = GribMessage::sample(fmt::format("reduced_gg_pl_{}_grib2", name.substr(1)));
-  return message ? std::optional(message->grid()) : std::nullopt;
+  return message ? message->grid() : Grid::named(name);
 }
 
 }  // namespace keel::spectral

@@ -85,7 +85,4 @@ class GribReader {
   int count_ = 0;
 };
 
-/// The reduced grid N<number>, if ecCodes has its table of ring lengths.
-std::optional<Grid> classic_grid(const std::string& name);
-
 }  // namespace keel::spectral

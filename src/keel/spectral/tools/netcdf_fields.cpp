@@ -39,14 +39,38 @@ NetcdfFields::NetcdfFields(const Netcdf& file, bool spectral) : file_(file) {
   const Netcdf::Dimension last = file.dimension(dimensions_.back());
   flat = last.name == "nspec2" || last.name == "point";
   find_truncation(spectral);
-  if (spectral && !flat) return;
   if (flat) {
     find_reduced_grid("pl", spectral ? std::nullopt : std::optional(last.length));
-  } else if (inner() == 1) {
+    return;
+  }
+  if (inner() == 1) {
     find_reduced_grid(file.text(fields[0].id, "CDI_grid_reduced_points"), last.length);
     check_latitudes(file.text(fields[0].id, "CDI_grid_latitudes"));
-  } else {
+  } else if (!spectral) {
     find_regular_grid();
+  }
+  recall_earlier_transform(spectral);
+}
+
+/// CDO passes the global attributes grid and truncation on when it regrids or retruncates, so each
+/// holds only while the other still describes the fields.
+void NetcdfFields::recall_earlier_transform(bool spectral) {
+  const std::string name = file_.text(Netcdf::global, "grid");
+  if (!file_.text(Netcdf::global, "truncation").empty()) return;
+  const std::vector<double> stated = file_.numbers(Netcdf::global, "truncation");
+  if (stated.empty()) return;
+  const int earlier = whole_number(file_, "the attribute truncation", stated[0]);
+  if (!spectral) {
+    if (!truncation && (name.empty() || name == grid->name())) truncation = earlier;
+  } else if (earlier == truncation) {
+    try {
+      const Grid named = grid_named(name);
+      named.highest_waves(earlier);
+      grid = named;
+    } catch (const Error&) {
+      // The attribute is free text, or its name does not tell the lengths of the rings.
+      grid.reset();
+    }
   }
 }
 
@@ -78,7 +102,7 @@ std::vector<int> NetcdfFields::inner_dimensions(const Netcdf::Variable& variable
 
 void NetcdfFields::find_truncation(bool spectral) {
   std::vector<double> stated = file_.numbers(fields[0].id, "truncation");
-  if (stated.empty() && (flat || !spectral)) stated = file_.numbers(Netcdf::global, "truncation");
+  if (stated.empty() && flat) stated = file_.numbers(Netcdf::global, "truncation");
   if (!stated.empty()) truncation = whole_number(file_, "the attribute truncation", stated[0]);
   if (!spectral) return;
   const Index size = file_.dimension(dimensions_[0]).length * inner();
@@ -99,7 +123,7 @@ void NetcdfFields::find_reduced_grid(const std::string& variable, std::optional<
     for (const double length : file_.read(*lengths))
       pl.push_back(whole_number(file_, variable, length));
   } else if (!name.empty()) {
-    pl = Grid::named(name).ring_lengths();
+    pl = grid_named(name).ring_lengths();
   } else if (points) {
     refuse_file(file_.path(), "it does not give the lengths of its rings",
                 "Add the variable pl, or an attribute such as grid = \"O48\".");

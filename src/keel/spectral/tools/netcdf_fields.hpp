@@ -33,7 +33,7 @@ class NetcdfFields {
 
   std::vector<Netcdf::Variable> fields;
   bool flat = false;
-  std::optional<int> truncation;  ///< Grid files may give one too, and flat spectral files a grid.
+  std::optional<int> truncation;  ///< Grid files may give one too, and spectral files a grid.
   std::optional<Grid> grid;
 
  private:
@@ -42,6 +42,7 @@ class NetcdfFields {
   void find_truncation(bool spectral);
   void find_reduced_grid(const std::string& variable, std::optional<Index> points);
   void find_regular_grid();
+  void recall_earlier_transform(bool spectral);
   void check_latitudes(const std::string& variable);
 
   const Netcdf& file_;
