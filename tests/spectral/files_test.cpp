@@ -216,6 +216,21 @@ TEST(SpectralFiles, GlobalAttributesCountOnlyWhileTheyDescribeTheFields) {
   EXPECT_EQ(size_of_t("regridded.nc"), spectral_size(31));
 }
 
+TEST(SpectralFiles, ATransposedFieldIsRefusedAndNotLeftOut) {
+  const Folder folder;
+  write_spectral_sample(folder / "in.nc");
+  transform_file(folder, {"inverse", "in.nc", "grid.nc", "--grid", "F16"});
+  edit_header(folder / "grid.nc", [](int file) {
+    std::array<int, 2> dimensions{};
+    nc_inq_dimid(file, "lon", dimensions.data());
+    nc_inq_dimid(file, "lat", &dimensions[1]);
+    int id = 0;
+    nc_def_var(file, "q", NC_DOUBLE, 2, dimensions.data(), &id);
+  });
+  EXPECT_THAT(refusal_of(folder, {"direct", "grid.nc", "a.nc"}),
+              HasSubstr("the dimensions of q do not end in (lat, lon)"));
+}
+
 TEST(SpectralFiles, BadNetcdfIsRefusedWithItsCause) {
   const Folder folder;
   write_spectral_sample(folder / "in.nc");

@@ -24,7 +24,10 @@ int whole_number(const Netcdf& file, const std::string& name, double value) {
 NetcdfFields::NetcdfFields(const Netcdf& file, bool spectral) : file_(file) {
   for (const Netcdf::Variable& variable : file.variables()) {
     const std::vector<int> dimensions = inner_dimensions(variable, spectral);
-    if (dimensions.empty()) continue;
+    if (dimensions.empty()) {
+      check_not_transposed(variable, spectral);
+      continue;
+    }
     if (!fields.empty() && dimensions != dimensions_) {
       refuse_file(file.path(),
                   fmt::format("{} and {} differ in their {}", fields[0].name, variable.name,
@@ -98,6 +101,27 @@ std::vector<int> NetcdfFields::inner_dimensions(const Netcdf::Variable& variable
           ? last.length == 2 && (kind == "spectral" || file_.dimension(before).name == "nsp")
           : is_axis(before, "lat", "degrees_north") && is_axis(all.back(), "lon", "degrees_east");
   return matches ? std::vector{before, all.back()} : std::vector<int>{};
+}
+
+/// Such a field would be left out of the result, and the other half of a wind become a scalar.
+void NetcdfFields::check_not_transposed(const Netcdf::Variable& variable, bool spectral) const {
+  const auto has = [&](const char* name) {
+    return std::ranges::count(variable.dimensions, file_.find_dimension(name).value_or(-1)) > 0;
+  };
+  const auto has_axis = [&](const char* name, const char* units) {
+    return std::ranges::any_of(variable.dimensions,
+                               [&](int id) { return is_axis(id, name, units); });
+  };
+  const bool is_bounds = variable.name.ends_with("_bnds") || variable.name.ends_with("_bounds");
+  if (variable.dimensions.size() < 2 || is_bounds) return;
+  if (spectral ? has("nspec2") || (has("nsp") && has("nc2"))
+               : has("point") || has("rgrid") ||
+                     (has_axis("lat", "degrees_north") && has_axis("lon", "degrees_east"))) {
+    refuse_file(file_.path(),
+                fmt::format("the dimensions of {} do not end in {}", variable.name,
+                            spectral ? "(nsp, nc2) or nspec2" : "(lat, lon), rgrid or point"),
+                "Reorder them, as with ncpdq -a or xarray's transpose.");
+  }
 }
 
 void NetcdfFields::find_truncation(bool spectral) {

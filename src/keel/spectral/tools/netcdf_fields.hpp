@@ -39,6 +39,7 @@ class NetcdfFields {
  private:
   std::vector<int> inner_dimensions(const Netcdf::Variable& variable, bool spectral) const;
   bool is_axis(int dimension, const char* name, const char* units) const;
+  void check_not_transposed(const Netcdf::Variable& variable, bool spectral) const;
   void find_truncation(bool spectral);
   void find_reduced_grid(const std::string& variable, std::optional<Index> points);
   void find_regular_grid();
