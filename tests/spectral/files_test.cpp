@@ -231,6 +231,21 @@ TEST(SpectralFiles, ATransposedFieldIsRefusedAndNotLeftOut) {
               HasSubstr("the dimensions of q do not end in (lat, lon)"));
 }
 
+TEST(SpectralFiles, AReducedFieldMayHaveLostItsAttributes) {
+  const Folder folder;
+  write_spectral_sample(folder / "in.nc");
+  transform_file(folder, {"inverse", "in.nc", "grid.nc"});
+  transform_file(folder, {"direct", "grid.nc", "expected.nc"});
+  edit_header(folder / "grid.nc", [](int file) {
+    int id = 0;
+    nc_inq_varid(file, "t", &id);
+    for (const char* name : {"CDI_grid_type", "CDI_grid_reduced_points", "CDI_grid_latitudes"})
+      nc_del_att(file, id, name);
+  });
+  transform_file(folder, {"direct", "grid.nc", "back.nc"});
+  expect_same_fields(folder / "back.nc", folder / "expected.nc", 0);
+}
+
 TEST(SpectralFiles, BadNetcdfIsRefusedWithItsCause) {
   const Folder folder;
   write_spectral_sample(folder / "in.nc");

@@ -47,8 +47,13 @@ NetcdfFields::NetcdfFields(const Netcdf& file, bool spectral) : file_(file) {
     return;
   }
   if (inner() == 1) {
-    find_reduced_grid(file.text(fields[0].id, "CDI_grid_reduced_points"), last.length);
-    check_latitudes(file.text(fields[0].id, "CDI_grid_latitudes"));
+    // Arithmetic in xarray drops the attributes that name these variables.
+    const auto named = [&](const char* attribute, const char* usual) {
+      const std::string name = file.text(fields[0].id, attribute);
+      return name.empty() ? usual : name;
+    };
+    find_reduced_grid(named("CDI_grid_reduced_points", "reduced_points"), last.length);
+    check_latitudes(named("CDI_grid_latitudes", "lat"));
   } else if (!spectral) {
     find_regular_grid();
   }
@@ -92,7 +97,8 @@ std::vector<int> NetcdfFields::inner_dimensions(const Netcdf::Variable& variable
   const bool coordinate =
       variable.name == last.name || file_.text(variable.id, "units").starts_with("degrees_");
   if (all.size() == 1 && coordinate) return {};
-  if (last.name == (spectral ? "nspec2" : "point") || (!spectral && kind == "gaussian_reduced"))
+  if (last.name == (spectral ? "nspec2" : "point") ||
+      (!spectral && (kind == "gaussian_reduced" || last.name == "rgrid")))
     return {all.back()};
   if (all.size() < 2) return {};
   const int before = all[all.size() - 2];
@@ -150,7 +156,8 @@ void NetcdfFields::find_reduced_grid(const std::string& variable, std::optional<
     pl = grid_named(name).ring_lengths();
   } else if (points) {
     refuse_file(file_.path(), "it does not give the lengths of its rings",
-                "Add the variable pl, or an attribute such as grid = \"O48\".");
+                flat ? "Add the variable pl, or an attribute such as grid = \"O48\"."
+                     : fmt::format("Add the variable {}.", variable));
   } else {
     return;
   }
