@@ -366,6 +366,17 @@ TEST(SpectralGrib, ARegularGridMayStartAtAnyMeridianAndRunWest) {
   }
 }
 
+TEST(SpectralGrib, RecordsTheRadiusAndWritesNothingUnreadable) {
+  const Folder folder;
+  write_grib_sample(folder / "two.grib", 2);
+  transform_file(folder, {"inverse", "two.grib", "mars.grib", "--radius", "3389500"});
+  EXPECT_EQ(messages_of(folder / "mars.grib")[0].real("radius"), 3389500);
+  write_grib_sample(folder / "one.grib", 1);
+  transform_file(folder, {"inverse", "one.grib", "grid.grib"});
+  EXPECT_THAT(refusal_of(folder, {"direct", "grid.grib", "a.grib", "--truncation", "0"}),
+              HasSubstr("truncation 0"));
+}
+
 TEST(SpectralGrib, BadFilesAreRefusedWithTheirCause) {
   const Folder folder;
   write_grib_sample(folder / "in.grib", 2);

@@ -67,6 +67,13 @@ void GribMessage::set_real(const char* key, double value) {
   check(codes_set_double(handle_.get(), key, value), key);
 }
 
+void GribMessage::set_radius(double metres) {
+  if (number("edition") != 2 || metres >= 4e9) return;
+  set("shapeOfTheEarth", 1);
+  set("scaleFactorOfRadiusOfSphericalEarth", 0);
+  set("scaledValueOfRadiusOfSphericalEarth", std::lround(metres));
+}
+
 void GribMessage::set_values(std::span<const double> values) {
   check(codes_set_double_array(handle_.get(), "values", values.data(), values.size()), "values");
 }

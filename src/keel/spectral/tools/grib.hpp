@@ -49,6 +49,9 @@ class GribMessage {
   GribMessage truncated_at(int truncation) const;
 
   void set(const char* key, long value);
+
+  /// Records the radius of a grid's sphere in whole metres, where the format has room for it.
+  void set_radius(double metres);
   void set_values(std::span<const double> values);
   std::span<const std::byte> bytes() const;
 

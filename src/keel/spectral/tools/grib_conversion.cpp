@@ -110,6 +110,10 @@ class GribConversion {
     const GribShape shape{conversion_.inverse ? message.truncation()
                                               : choose_truncation(conversion_, std::nullopt, grid),
                           grid};
+    if (!conversion_.inverse && shape.truncation == 0 && message.number("edition") == 1) {
+      refuse_file(message.place(), "ecCodes cannot read truncation 0 back from GRIB 1",
+                  "Use --truncation 1, whose first value is the same global mean.");
+    }
     if (std::ranges::count(shapes_, shape) == 0) shapes_.push_back(shape);
     return static_cast<int>(std::ranges::find(shapes_, shape) - shapes_.begin());
   }
@@ -142,6 +146,7 @@ class GribConversion {
         if (components == 2)
           result.set_parameter(
               (conversion_.inverse ? wind_parameters : curl_parameters)[component]);
+        if (conversion_.inverse && conversion_.radius) result.set_radius(*conversion_.radius);
         result.set_values(
             std::span(values).subspan(field * converter.output_size(), converter.output_size()));
         append(result);
