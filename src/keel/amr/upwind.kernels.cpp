@@ -2,6 +2,7 @@
 
 #include "keel/amr/inspection.hpp"
 #include "keel/mesh/gather.hpp"
+#include "keel/runtime/cache_hints.hpp"
 #include "keel/runtime/kernel.hpp"
 
 namespace keel::amr {
@@ -12,6 +13,7 @@ struct Upwind {
   static constexpr int slowest = dimensions - 1;
   static constexpr int column_length = dimensions == 1 ? 1 : 4;
   static constexpr int threads_per_unit = 768;
+  static constexpr int values_ahead = 1024;  ///< A CPU's own prefetcher stops at each page.
 
   Stage stage;
   View<const mesh::BlockInfo> blocks;
@@ -46,6 +48,8 @@ struct Upwind {
     mesh::Slot out;
     double dt;
     Real3 courant;
+    double base_weight;
+    bool has_base;
   };
 
   /// Cells or rows at equal steps.
@@ -66,7 +70,9 @@ struct Upwind {
             stage.base[info.block],
             stage.out[info.block],
             dt,
-            {courant(0), courant(1), courant(2)}};
+            {courant(0), courant(1), courant(2)},
+            stage.weights.base,
+            stage.weights.base != 0};
   }
 
   KEEL_INLINE mesh::Zone zone_upwind(const Block& block, int axis) const {
@@ -83,7 +89,7 @@ struct Upwind {
     Real change = 0;
     KEEL_UNROLL
     for (int d = 0; d < dimensions; ++d) change += block.courant[d] * (upwind[d] - q);
-    return (1 - stage.weights.base) * q + change;
+    return (1 - block.base_weight) * q + change;
   }
 
   KEEL_INLINE bool touches_finer(const Block& block, const mesh::Box& box) const {
@@ -154,10 +160,10 @@ struct Upwind {
         result[n] = advanced(block, q, upwind);
         upwind[slowest] = q;
       }
-      if (stage.weights.base != 0) {
+      if (block.has_base) {
         KEEL_UNROLL
         for (int n = 0; n < column_length; ++n)
-          result[n] += stage.weights.base * load(block.base, own.at(c, place(n)));
+          result[n] += block.base_weight * load(block.base, own.at(c, place(n)));
       }
       KEEL_UNROLL
       for (int n = 0; n < column_length; ++n) {
@@ -205,31 +211,48 @@ struct Upwind {
   template <bool has_finer>
   KEEL_INLINE void walk_sheet(const Block& block, const mesh::Box& sheet, int c,
                               const Array<Track, dimensions>& beside) const {
-    const Track own{block.own.cursor(sheet.lower), block.own.link.y_stride};
+    // Local copies stay in registers; a vector store might alias the originals.
+    const Block local = block;
+    const int shift = -downwind[0];
+    const bool streams = bypasses_cache;
     const int length = sheet.size[0];
+    const int last = (length - 1) / lanes<double> * lanes<double>;
+    Index first = local.own.cursor(sheet.lower).at(c);
+    Array<Index, dimensions> beside_at;
+    for (int d = 0; d < dimensions; ++d) beside_at[d] = beside[d].at(c, 0);
+
     Real zero_if_finite = 0;
     for (int row = 0; row < sheet.size[1]; ++row) {
-      const auto advance_run = [&](int i, int count) {
-        const Index at = own.at(c, row) + i;
-        const bool is_first_in_wind = downwind[0] > 0 ? i == 0 : i + count == length;
-        Array<Real, 3> upwind{is_first_in_wind
-                                  ? load_shifted(block.own.values, at, count, -downwind[0],
-                                                 beside[0].cursor.values[beside[0].at(c, row)])
-                                  : load(block.own.values, at - downwind[0], count)};
+      const auto advance_run = [&](int i, int count, bool is_first_in_wind) {
+        const Index at = first + i;
+        prefetch(local.own.values.data() + at + values_ahead);
+        Array<Real, 3> upwind{is_first_in_wind ? load_shifted(local.own.values, at, count, shift,
+                                                              beside[0].cursor.values[beside_at[0]])
+                                               : load(local.own.values, at + shift, count)};
         KEEL_UNROLL
         for (int d = 1; d < dimensions; ++d)
-          upwind[d] = load(beside[d].cursor.values, beside[d].at(c, row) + i, count);
-        Real result = advanced(block, load(block.own.values, at, count), upwind);
-        if (stage.weights.base != 0) result += stage.weights.base * load(block.base, at, count);
+          upwind[d] = load(beside[d].cursor.values, beside_at[d] + i, count);
+        Real result = advanced(local, load(local.own.values, at, count), upwind);
+        if (local.has_base) result += local.base_weight * load(local.base, at, count);
         if constexpr (has_finer)
           result += correction(block, mesh::shifted(sheet.lower, {i, row, 0}), count, c);
         zero_if_finite += result - result;  // NOLINT(misc-redundant-expression)
-        if (bypasses_cache) return stream(block.out, at, result, count);
-        store(block.out, at, result, count);
+        if (streams) return stream(local.out, at, result, count);
+        store(local.out, at, result, count);
       };
-      int i = 0;
-      for (; i + lanes<double> <= length; i += lanes<double>) advance_run(i, lanes<double>);
-      if (i < length) advance_run(i, length - i);
+      constexpr int rows_ahead = 32;
+      prefetch(beside[0].cursor.values.data() + beside_at[0] + rows_ahead * beside[0].step);
+      if (last > 0) advance_run(0, lanes<double>, shift < 0);
+      for (int i = lanes<double>; i < last; i += lanes<double>)
+        advance_run(i, lanes<double>, false);
+      if (length - last == lanes<double>) {
+        advance_run(last, lanes<double>, shift > 0 || last == 0);
+      } else {
+        advance_run(last, length - last, shift > 0 || last == 0);
+      }
+      first += local.own.link.y_stride;
+      KEEL_UNROLL
+      for (int d = 0; d < dimensions; ++d) beside_at[d] += beside[d].step;
     }
     if (all_of(zero_if_finite == 0)) return;
     mesh::for_each_run_in_order(sheet, [&](const Int3& cell, int count) {
