@@ -28,7 +28,7 @@ if(KEEL_GPU STREQUAL "cuda")
     set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "CUDA architectures")
   endif()
   enable_language(CUDA)
-  find_package(CUDAToolkit 12 REQUIRED)
+  include(${CMAKE_CURRENT_LIST_DIR}/CudaToolkit.cmake)
   set(KEEL_GPU_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
   target_compile_definitions(keel_options INTERFACE KEEL_HAS_GPU KEEL_CUDA)
   target_compile_options(keel_options INTERFACE
