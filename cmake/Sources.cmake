@@ -13,7 +13,9 @@ function(keel_compile_for_gpu target source)
     list(TRANSFORM KEEL_GPU_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE flags)
     list(APPEND flags $<$<BOOL:${KEEL_WARNINGS_AS_ERRORS}>:-Werror>)
     add_custom_command(OUTPUT ${object} DEPENDS ${source} DEPFILE ${object}.d
-      COMMAND ${KEEL_HIPCC} -x hip -std=c++20 -O2 -fPIC ${flags}
+      # Left to guess, hipcc takes the platform for NVIDIA's wherever it finds nvcc.
+      COMMAND ${CMAKE_COMMAND} -E env HIP_PLATFORM=amd
+              ${KEEL_HIPCC} -x hip -std=c++20 -O2 -fPIC ${flags}
               "-I$<JOIN:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,;-I>"
               "-D$<JOIN:$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>,;-D>"
               -include ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/hip_prelude.hpp

@@ -88,6 +88,9 @@ TEST(Tree, RefusesTooManyBlocksBeforeMakingAny) {
   const std::vector<mesh::Region> regions{{geometry.lower, geometry.upper, 20}};
   EXPECT_THAT(error_of(Status::cannot_run, [&] { const Tree tree(geometry, regions); }),
               HasSubstr("past the limit of 16777216"));
+  const std::vector<mesh::Region> heap(5000, {geometry.lower, geometry.upper, 7});
+  EXPECT_THAT(error_of(Status::cannot_run, [&] { const Tree tree(geometry, heap); }),
+              HasSubstr("between them"));
 }
 
 TEST(Mesh, GivesEachLeafOneOwnerAndRanksEvenShares) {

@@ -62,6 +62,20 @@ void require_within_limit(double blocks) {
       "Use larger blocks, fewer levels or smaller refined regions.");
 }
 
+/// Each region is walked whole, so heaps of them on one spot would take long and add no block.
+void require_little_overlap(const Geometry& geometry, std::span<const Region> regions) {
+  constexpr Index most_covered = 4 * most_blocks;
+  double covered = 0;
+  for (const Region& region : regions)
+    covered += count_of(parents_of(geometry, region).size) * geometry.children();
+  if (covered <= most_covered) return;
+  throw Error(
+      Status::cannot_run,
+      fmt::format("the refined regions cover {:.0f} blocks between them, past the limit of {}",
+                  covered, most_covered),
+      "Use fewer or smaller regions.");
+}
+
 }  // namespace
 
 double Tree::least_blocks(const Geometry& geometry, std::span<const Region> regions) {
@@ -74,6 +88,7 @@ double Tree::least_blocks(const Geometry& geometry, std::span<const Region> regi
 
 Tree::Tree(const Geometry& geometry, std::span<const Region> regions) : geometry_(geometry) {
   require_within_limit(least_blocks(geometry, regions));
+  require_little_overlap(geometry, regions);
   for_each_cell({.size = geometry.root_blocks},
                 [&](const Int3& at) { nodes_.push_back({{0, at}}); });
   leaf_count_ = std::ssize(nodes_);
