@@ -100,7 +100,7 @@ Estimate run_heat_bath(const Int4& extents, double beta, std::uint32_t thermalis
 
 TEST(Hmc, MeanOfExpMinusDeltaHIsOneWithFermions) {
   const HmcMeans means = run_hmc(
-      {2, 2, 2, 4}, {.beta = 5, .mass = 0.1, .length = 1.5, .steps = 3, .gauge_steps = 1}, 300);
+      {2, 2, 2, 4}, {.beta = 5, .mass = 0.1, .length = 1.5, .steps = 3, .gauge_steps = 1}, 1500);
   EXPECT_NEAR(means.weight.mean, 1, 3 * means.weight.error);
   EXPECT_GT(means.change.mean, 3 * means.weight.error);  // Or the test would say nothing.
 }
