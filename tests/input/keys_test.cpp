@@ -30,6 +30,27 @@ std::string refusal_of_text(const std::string& text, bool allow_unknown = false)
   return error_of(Status::bad_input, [&] { keys.finish(allow_unknown); });
 }
 
+TEST(Lists, ComeFromItemsOrFromWordsAndAreCounted) {
+  Deck deck("inputs", Naming::dotted);
+  deck.set("amr", {"n_cell", "64", {"inputs", 1}, {"64", "32", "0"}});
+  deck.set("amr", {"lower", "-1  .5", {"inputs", 2}});
+  Keys keys(deck);
+  Section amr = keys.section("amr");
+  EXPECT_EQ(amr.integers("n_cell", required, "", Count::first(2), {1, 99}),
+            (std::vector<Index>{64, 32}));
+  EXPECT_EQ(amr.reals("lower", required, ""), (std::vector{-1.0, 0.5}));
+  EXPECT_EQ(amr.reals("upper", std::vector{3.0}, ""), std::vector{3.0});
+  EXPECT_FALSE(keys.has_complaints());
+
+  EXPECT_EQ(amr.reals("lower", required, "", Count::exactly(3)).size(), 3);
+  amr.integers("n_cell", required, "", Count::at_least(2), {1, 99});
+  deck.set("amr", {"uper", "1", {"inputs", 3}});
+  const std::string refusal = error_of(Status::bad_input, [&] { keys.finish(false); });
+  EXPECT_THAT(refusal, HasSubstr("inputs:1: error: amr.n_cell = \"0\" is out of range"));
+  EXPECT_THAT(refusal, HasSubstr("inputs:2: error: amr.lower has 2 values\n  Give it 3."));
+  EXPECT_THAT(refusal, HasSubstr("unknown key \"amr.uper\"\n  Did you mean \"amr.upper\"?"));
+}
+
 TEST(Numbers, AreReadAsPeopleTypeThemAndJunkIsNot) {
   for (const char* text : {"0.001", "1e-3", "1.d-3", "1.D-03", "+.001", "1E-3"})
     EXPECT_EQ(parse_number(text), 0.001) << text;

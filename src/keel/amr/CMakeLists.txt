@@ -14,6 +14,6 @@ keel_add_layer(amr
     checkpoint.cpp dump_layout.cpp dump_reader.cpp dump_writer.cpp job.cpp mesh_settings.cpp
     output_settings.cpp settings.cpp xdmf.cpp
     # Commands
-    check.cpp plot.cpp run.cpp
+    check.cpp engine.cpp plot.cpp run.cpp
   PUBLIC keel::driver keel::input keel::mesh
   PRIVATE ZLIB::ZLIB)

@@ -6,10 +6,12 @@
 #include <vector>
 
 #include "keel/amr/problem.hpp"
-#include "keel/driver/driver.hpp"
-#include "keel/output/picture.hpp"
+#include "keel/driver/engine.hpp"
 
 namespace keel::amr {
+
+/// The entry for a table of engines, which solves these laws.
+Engine engine(const std::vector<LawReader>& laws = built_in_laws());
 
 void run(const RunRequest& request, const std::vector<LawReader>& laws, Summary& summary);
 

@@ -7,7 +7,6 @@
 #include "keel/input/complaints.hpp"
 #include "keel/input/parthenon_deck.hpp"
 #include "keel/output/console.hpp"
-#include "keel/runtime/ranks.hpp"
 
 namespace keel::amr {
 namespace {
@@ -55,7 +54,7 @@ const LawReader& law_of(const Deck& deck, const std::vector<LawReader>& laws) {
     throw Error(Status::bad_input,
                 fmt::format("{} has no <block> lines, so it is not a Parthenon or AthenaPK deck",
                             deck.file()),
-                "This keel runs no other kind of deck. examples/amr has some to start from.");
+                "examples/amr has some to start from.");
   }
   std::vector<Complaint> complaints = deck.complaints;
   if (!found.empty()) {
@@ -85,8 +84,7 @@ Job::Job(const RunRequest& request, const std::vector<LawReader>& laws)
     deck_.overlay(stored);
   }
   if (!request.deck.empty()) {
-    ranks::together(
-        [&] { deck_.overlay(parse_parthenon_deck(read_deck_text(request.deck), request.deck)); });
+    deck_.overlay(parse_parthenon_deck(request.read_deck(), request.deck));
   }
   apply_parthenon_overrides(deck_, request.overrides);
   if (checkpoint_) continue_outputs(deck_, stored, checkpoint_->time());

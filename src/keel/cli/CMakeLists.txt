@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 
 # The frame and the commands that a user's own program shares with keel.
 keel_add_layer(cli
-  SOURCES command_line.cpp run_commands.cpp
+  SOURCES command_line.cpp own_program.cpp run_commands.cpp
   PUBLIC keel::amr CLI11::CLI11)
 target_compile_definitions(keel_cli PRIVATE KEEL_VERSION="${PROJECT_VERSION}")
 

@@ -29,6 +29,16 @@ std::string bytes_in_size(std::string& text) {
   return "";
 }
 
+/// As CLI11 takes them. It knows -0.5 for a number, but would take -.5 for an option.
+std::vector<std::string> reversed_arguments(int argc, const char* const* argv) {
+  std::vector<std::string> words(std::make_reverse_iterator(argv + argc),
+                                 std::make_reverse_iterator(argv + 1));
+  for (std::string& word : words) {
+    if (word.starts_with("-.")) word.insert(1, "0");
+  }
+  return words;
+}
+
 }  // namespace
 
 CommandLine::CommandLine(const std::string& name, const std::string& description)
@@ -69,7 +79,8 @@ CLI::App& CommandLine::add(CLI::App& parent, const std::string& name,
   command
       .add_flag("--sync-kernels", device_.sync_kernels, "Wait after each kernel, to place a fault")
       ->group(group);
-  command.callback([this, needs, action = std::move(action)] {
+  command.callback([this, &command, needs, action = std::move(action)] {
+    chosen_command_ = &command;
     needs_ = needs;
     chosen_ = action;
   });
@@ -80,24 +91,26 @@ void CommandLine::write_summary(Summary& summary) const {
   if (!summary_path_.empty()) summary.write(summary_path_);
 }
 
+void CommandLine::check_summary_path() const {
+  std::filesystem::create_directories(std::filesystem::absolute(summary_path_).parent_path());
+  std::vector<std::filesystem::path> named;
+  for (const CLI::Option* option : chosen_command_->get_options()) {
+    if (option->check_lname("summary")) continue;
+    named.insert(named.end(), option->results().begin(), option->results().end());
+  }
+  check_output(summary_path_, named);
+  // In `keel run --summary deck.in`, the deck is not among the inputs.
+  char first = '{';
+  std::ifstream(summary_path_) >> first;
+  if (first == '{') return;
+  throw Error(Status::bad_input,
+              fmt::format("--summary would replace {}, which is not a JSON file", summary_path_),
+              "Name another file, or delete that one.");
+}
+
 void CommandLine::run_chosen() {
   Summary summary;
-  if (!summary_path_.empty()) {
-    // Better to learn now than after the run that the summary has nowhere to go.
-    const auto folder = std::filesystem::absolute(summary_path_).parent_path();
-    ranks::on_root([&] {
-      std::filesystem::create_directories(folder);
-      char first = '{';
-      if (std::filesystem::is_regular_file(summary_path_)) std::ifstream(summary_path_) >> first;
-      if (first != '{') {
-        throw Error(
-            Status::bad_input,
-            fmt::format("--summary would replace {}, which is not a JSON file", summary_path_),
-            "Name another file, or delete that one.");
-      }
-      const PendingFile trial(summary_path_);
-    });
-  }
+  if (!summary_path_.empty()) ranks::on_root([&] { check_summary_path(); });
   if (needs_ == Needs::device) {
     select_device(device_);
     say(fmt::format("keel {} on {}", KEEL_VERSION, describe_device()));
@@ -116,7 +129,7 @@ int CommandLine::run(int argc, const char* const* argv) {
   try {
     ranks::start();
     try {
-      app_.parse(argc, argv);
+      app_.parse(reversed_arguments(argc, argv));
     } catch (const CLI::Success& request) {
       if (ranks::is_root()) app_.exit(request);
       ranks::finish();

@@ -37,6 +37,8 @@ class CommandLine {
   int run(int argc, const char* const* argv);
 
  private:
+  /// Better to learn before the run than after it that the summary has nowhere to go.
+  void check_summary_path() const;
   void run_chosen();
 
   CLI::App app_;
@@ -44,6 +46,7 @@ class CommandLine {
   std::string summary_path_;
   Needs needs_ = Needs::nothing;
   Action chosen_;
+  const CLI::App* chosen_command_ = nullptr;
 };
 
 }  // namespace keel::cli

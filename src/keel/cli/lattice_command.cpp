@@ -51,18 +51,8 @@ class LatticeCommands : public std::enable_shared_from_this<LatticeCommands> {
     return command;
   }
 
-  /// Fails before the work if its result could not be written, or would destroy the input.
-  void check_output() const {
-    std::error_code absent;
-    if (std::filesystem::equivalent(input_, output_, absent)) {
-      throw Error(Status::bad_input, fmt::format("the output {} would replace the input", output_),
-                  "Give it another name.");
-    }
-    const PendingFile trial(output_);
-  }
-
   GaugeFile read(Summary& summary) const {
-    if (!output_.empty()) ranks::on_root([&] { check_output(); });
+    if (!output_.empty()) ranks::on_root([&] { check_output(output_, {input_}); });
     GaugeFile file = read_gauge_file(input_, split_, extents_);
     const Int4& extents = file.u.lattice()->extents();
     const Encoding& encoding = file.encoding;

@@ -2,28 +2,25 @@
 
 #include <memory>
 
-#include "keel/amr/engine.hpp"
 #include "keel/cli/commands.hpp"
 #include "keel/input/deck.hpp"
 #include "keel/output/files.hpp"
 #include "keel/output/picture.hpp"
 #include "keel/runtime/ranks.hpp"
-#include "keel/spectral/tools/files.hpp"
 
 namespace keel::cli {
 namespace {
 
 /// Hands the request to the engine that owns this kind of file.
-void plot(const PlotRequest& request) {
-  const OpenFile readable(request.file, OpenFile::Mode::read);
+void plot(const PlotRequest& request, const Engines& engines) {
+  const Engine* const owner = owner_of(request.file, engines);
   if (lower_case(request.output.extension().string()) != ".png") {
     throw Error(Status::bad_input,
                 fmt::format("{} is not the name of a picture", request.output.string()),
                 "End the name after -o in .png.");
   }
-  if (request.file.extension() == ".phdf" || request.file.extension() == ".rhdf")
-    return ranks::on_root([&] { amr::plot(request); });
-  if (spectral::is_field_file(request.file)) return spectral::plot(request);
+  ranks::on_root([&] { check_output(request.output, {request.file}); });
+  if (owner != nullptr && owner->plot) return owner->plot(request);
   throw Error(Status::bad_input,
               fmt::format("{} is not a kind of file that keel can draw", request.file.string()),
               "Give an output file of keel run or keel spectral inverse.");
@@ -31,11 +28,11 @@ void plot(const PlotRequest& request) {
 
 }  // namespace
 
-void add_plot_command(CommandLine& commands) {
+void add_plot_command(CommandLine& commands, const Engines& engines) {
   const auto request = std::make_shared<PlotRequest>();
   CLI::App& command =
       commands.add(commands.root(), "plot", "Draw a field of an output file as a PNG picture",
-                   CommandLine::Needs::nothing, [request](Summary&) { plot(*request); });
+                   CommandLine::Needs::nothing, [=](Summary&) { plot(*request, engines); });
   command.add_option("file", request->file, "The file to draw")->required();
   command.add_option("-o,--output", request->output, "The picture to write")->required();
   command.add_option("--field", request->field, "The field to draw; by default the first");

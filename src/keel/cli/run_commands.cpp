@@ -2,9 +2,8 @@
 
 #include <memory>
 
-#include "keel/amr/engine.hpp"
 #include "keel/cli/commands.hpp"
-#include "keel/cli/own_program.hpp"
+
 #include "keel/output/console.hpp"
 #include "keel/runtime/memory.hpp"
 #include "keel/runtime/ranks.hpp"
@@ -15,17 +14,23 @@ namespace {
 struct DeckArguments {
   std::vector<std::string> words;
   RunRequest request;
-  int dimensions = 0;
+
   int ranks = 1;
 
-  /// The first word is the deck, unless that has been named or the word is an override.
+  /// The first word is the deck, unless that has been named or the word is an override. A word
+  /// without = continues the override before it.
   RunRequest completed() const {
     RunRequest whole = request;
-    whole.overrides = words;
-    if (whole.deck.empty() && !words.empty() &&
-        (words[0].find('=') == std::string::npos || std::filesystem::exists(words[0]))) {
-      whole.deck = words[0];
-      whole.overrides.erase(whole.overrides.begin());
+    for (const std::string& word : words) {
+      const bool assigns = word.find('=') != std::string::npos;
+      if (&word == words.data() && whole.deck.empty() &&
+          (!assigns || std::filesystem::exists(word))) {
+        whole.deck = word;
+      } else if (assigns || whole.overrides.empty()) {
+        whole.overrides.push_back(word);
+      } else {
+        whole.overrides.back() += " " + word;
+      }
     }
     return whole;
   }
@@ -33,24 +38,27 @@ struct DeckArguments {
 
 void add_deck_options(CLI::App& command, DeckArguments& arguments) {
   RunRequest& request = arguments.request;
-  command.add_option("deck", arguments.words,
-                     "The deck, then any overrides such as parthenon/time/nlim=10");
+  command.add_option(
+      "deck", arguments.words,
+      "The deck, then any overrides such as parthenon/time/nlim=10 or amr.n_cell=64 64");
   command.add_option("-i", request.deck, "The deck, as Parthenon names it");
   command.add_option("-r,--restart", request.restart,
                      "Continue from this checkpoint, which holds its deck");
   command
-      .add_option("--dim", arguments.dimensions,
-                  "For decks that do not give their dimension; Parthenon's do")
+      .add_option("--dim", request.dimensions,
+                  "For decks that do not give their dimension, as IAMR's do not")
       ->check(CLI::Range(2, 3));
   command.add_flag("--allow-unknown-keys", request.allow_unknown_keys,
                    "Warn of unknown keys instead of refusing them");
 }
 
-void add_run(CommandLine& commands, const std::vector<amr::LawReader>& laws) {
+void add_run(CommandLine& commands, const Engines& engines) {
   const auto arguments = std::make_shared<DeckArguments>();
-  CLI::App& command =
-      commands.add(commands.root(), "run", "Run a deck", CommandLine::Needs::device,
-                   [=](Summary& summary) { amr::run(arguments->completed(), laws, summary); });
+  CLI::App& command = commands.add(commands.root(), "run", "Run a deck", CommandLine::Needs::device,
+                                   [=](Summary& summary) {
+                                     const RunRequest request = arguments->completed();
+                                     engine_for(request, engines).run(request, summary);
+                                   });
   add_deck_options(command, *arguments);
   command.add_option("-d,--output-dir", arguments->request.output_folder,
                      "Where the output files go");
@@ -60,7 +68,7 @@ void add_run(CommandLine& commands, const std::vector<amr::LawReader>& laws) {
       "Write a checkpoint and stop after HH:MM:SS");
 }
 
-void add_check(CommandLine& commands, const std::vector<amr::LawReader>& laws) {
+void add_check(CommandLine& commands, const Engines& engines) {
   const auto arguments = std::make_shared<DeckArguments>();
   const auto action = [=, &commands](Summary& summary) {
     Index bytes = commands.device_options().memory_limit;
@@ -71,8 +79,9 @@ void add_check(CommandLine& commands, const std::vector<amr::LawReader>& laws) {
           "Without --device-memory, each rank is taken to have what is free on this {}.",
           describe_device()));
     }
+    const RunRequest request = arguments->completed();
     if (const auto refusal =
-            amr::check(arguments->completed(), laws, arguments->ranks, bytes, summary)) {
+            engine_for(request, engines).check(request, arguments->ranks, bytes, summary)) {
       commands.write_summary(summary);
       throw Error(*refusal);
     }
@@ -85,26 +94,32 @@ void add_check(CommandLine& commands, const std::vector<amr::LawReader>& laws) {
       ->check(CLI::Range(1, 1 << 24));
 }
 
-void add_keys(CommandLine& commands, const std::vector<amr::LawReader>& laws) {
+void add_keys(CommandLine& commands, const Engines& engines) {
+  std::vector<std::string> names;
+  for (const Engine& engine : engines) {
+    if (engine.key_reference) names.push_back(engine.name);
+  }
+  const auto chosen = std::make_shared<std::string>();
+  const auto action = [=](Summary&) {
+    for (const Engine& engine : engines) {
+      if (!engine.key_reference || (!chosen->empty() && *chosen != engine.name)) continue;
+      if (chosen->empty() && names.size() > 1) say(fmt::format("# {}\n", engine.name));
+      say(engine.key_reference());
+    }
+  };
   commands
       .add(commands.root(), "keys", "List the keys of an engine's decks",
-           CommandLine::Needs::nothing, [=](Summary&) { say(amr::key_reference(laws)); })
-      .add_option("engine", "The engine")
-      ->check(CLI::IsMember({"amr"}, CLI::ignore_case));
+           CommandLine::Needs::nothing, action)
+      .add_option("engine", *chosen, "The engine; by default, all")
+      ->transform(CLI::IsMember(names, CLI::ignore_case));
 }
 
 }  // namespace
 
-void add_run_commands(CommandLine& commands, const std::vector<amr::LawReader>& laws) {
-  add_run(commands, laws);
-  add_check(commands, laws);
-  add_keys(commands, laws);
-}
-
-int run_own_program(const amr::LawReader& law, int argc, const char* const* argv) {
-  CommandLine commands(law.block, "A conservation law on keel's adaptive mesh");
-  add_run_commands(commands, {law});
-  return commands.run(argc, argv);
+void add_run_commands(CommandLine& commands, const Engines& engines) {
+  add_run(commands, engines);
+  add_check(commands, engines);
+  add_keys(commands, engines);
 }
 
 }  // namespace keel::cli

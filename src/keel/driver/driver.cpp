@@ -5,14 +5,31 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "keel/output/console.hpp"
 #include "keel/runtime/ranks.hpp"
+#include "keel/runtime/sizes.hpp"
 
 namespace keel {
 namespace {
 
 enum class Occasion { routine, requested, stop, end };
+
+/// The first multiple of `interval` that `time` has not reached. A sum of steps that misses a
+/// multiple only by rounding counts as reaching it.
+double next_multiple(double time, double interval) {
+  constexpr double slack = 1e-9;
+  const double next = (std::floor(time / interval + slack) + 1 - slack) * interval;
+  return next > time ? next : next + interval;
+}
+
+/// The first step, from `step` on, that is due by the schedule's step interval.
+Index first_due_step(const Schedule& schedule, Index step) {
+  if (schedule.step_interval <= 0) return std::numeric_limits<Index>::max();
+  return schedule.first_step +
+         round_up(std::max<Index>(0, step - schedule.first_step), schedule.step_interval);
+}
 
 class Driver {
  public:
@@ -20,7 +37,8 @@ class Driver {
       : simulation_(simulation),
         limits_(limits),
         output_folder_(std::move(output_folder)),
-        start_(simulation.now()) {}
+        start_(simulation.now()),
+        written_steps_(simulation.schedules().size()) {}
 
   double run(const StopRequest& stop, Summary& summary) {
     std::optional<std::string> stop_reason;
@@ -39,7 +57,10 @@ class Driver {
 
     const Moment now = simulation_.now();
     if (is_finished()) {
-      say(fmt::format("Finished at step {}, time {}.", now.step, now.time));
+      const std::optional<std::string> reason = simulation_.end_reason();
+      say(fmt::format("Finished at step {}, time {}{}.", now.step, now.time,
+                      reason ? ": " + *reason : ""));
+      if (reason) summary.set("end_reason", *reason);
     } else {
       say(fmt::format(
           "Stopped at step {}, time {}, by {}.\nContinue with: --restart {} --output-dir {}",
@@ -56,7 +77,7 @@ class Driver {
  private:
   bool is_finished() const {
     const Moment now = simulation_.now();
-    return now.step >= limits_.end.step || now.time >= limits_.end.time;
+    return now.step >= limits_.end.step || now.time >= limits_.end.time || simulation_.end_reason();
   }
 
   double fraction_done() const {
@@ -77,7 +98,9 @@ class Driver {
     limit.step = std::min(limit.step, limits_.end.step);
     if (step < limits_.rate_from_step) limit.step = std::min(limit.step, limits_.rate_from_step);
     for (const Schedule& schedule : simulation_.schedules()) {
-      if (!schedule.on_request_only) limit.time = std::min(limit.time, schedule.next_time);
+      if (schedule.on_request_only) continue;
+      limit.time = std::min(limit.time, schedule.next_time);
+      limit.step = std::min(limit.step, first_due_step(schedule, step + 1));
     }
     return limit;
   }
@@ -121,13 +144,32 @@ class Driver {
     return fmt::format("{:0{}}", schedule.next_number++, schedule.digits);
   }
 
+  /// The same for a schedule that numbers its files by step, and so writes each step at most once.
+  std::optional<std::string> claim_step_label(std::size_t number, Occasion occasion) {
+    Schedule& schedule = simulation_.schedules()[number];
+    const auto [step, time] = simulation_.now();
+    bool is_due = first_due_step(schedule, step) == step;
+    if (std::isfinite(schedule.interval)) {
+      is_due = is_due || step == start_.step || time >= schedule.next_time;
+      schedule.next_time = next_multiple(time, schedule.interval);
+    }
+    const bool is_asked_for = occasion == Occasion::requested || occasion == Occasion::stop;
+    if (!is_asked_for && (schedule.on_request_only || (occasion == Occasion::routine && !is_due)))
+      return std::nullopt;
+    if (std::exchange(written_steps_[number], step) == step) return std::nullopt;
+    return fmt::format("{:0{}}", step, schedule.digits);
+  }
+
   /// Checkpoints go last, so that the files they record as written really are. On a stop they go
   /// first, while there is still time and room for them.
   void write_outputs(Occasion occasion) {
     std::vector<Schedule>& schedules = simulation_.schedules();
     std::vector<std::optional<std::string>> labels;
     labels.reserve(schedules.size());
-    for (Schedule& schedule : schedules) labels.push_back(claim_label(schedule, occasion));
+    for (std::size_t i = 0; i < schedules.size(); ++i) {
+      labels.push_back(schedules[i].labels_by_step ? claim_step_label(i, occasion)
+                                                   : claim_label(schedules[i], occasion));
+    }
     for (const bool checkpoints : {occasion == Occasion::stop, occasion != Occasion::stop}) {
       for (std::size_t i = 0; i < schedules.size(); ++i) {
         if (!labels[i] || schedules[i].is_checkpoint != checkpoints) continue;
@@ -141,6 +183,7 @@ class Driver {
   RunLimits limits_;
   std::filesystem::path output_folder_;
   Moment start_;
+  std::vector<std::optional<Index>> written_steps_;
   Progress progress_;
   Stopwatch rate_watch_;
   double uncounted_cell_steps_ = 0;
@@ -151,6 +194,15 @@ class Driver {
 };
 
 }  // namespace
+
+Schedule Schedule::by_step(Index steps, double time, const Moment& start) {
+  constexpr double never = std::numeric_limits<double>::infinity();
+  const bool is_timed = time > 0 && std::isfinite(time);
+  return {.interval = is_timed ? time : never,
+          .next_time = is_timed ? next_multiple(start.time, time) : never,
+          .labels_by_step = true,
+          .step_interval = steps};
+}
 
 double drive(Simulation& simulation, const RunLimits& limits, const StopRequest& stop,
              const std::filesystem::path& output_folder, Summary& summary) {

@@ -6,27 +6,18 @@
 #include <string>
 #include <vector>
 
+#include "keel/driver/run_request.hpp"
 #include "keel/driver/stop_request.hpp"
 #include "keel/output/summary.hpp"
 
 namespace keel {
-
-/// What a user asks of `keel run` and `keel check`, whatever the engine.
-struct RunRequest {
-  std::filesystem::path deck;
-  std::vector<std::string> overrides;
-  std::filesystem::path restart;
-  std::filesystem::path output_folder = ".";
-  std::optional<double> wall_seconds;
-  bool allow_unknown_keys = false;
-};
 
 struct Moment {
   Index step = 0;
   double time = 0;
 };
 
-/// When one kind of file is written. Checkpoints store it.
+/// When one kind of file is written.
 struct Schedule {
   double interval;  ///< Of simulated time; 0 means every step.
   double next_time;
@@ -35,6 +26,15 @@ struct Schedule {
   bool labels_final = true;  ///< The last file is called "final" instead of getting a number.
   bool is_checkpoint = false;
   bool on_request_only = false;  ///< Written only on an early stop, or for output_now.
+
+  bool labels_by_step = false;  ///< Files are numbered by the step, not one after another.
+  Index step_interval = 0;      ///< Also due every so many steps, if above 0,
+  Index first_step = 0;         ///< from this one on.
+
+  /// Files numbered by their step: every `steps` steps, and after each step that reaches a multiple
+  /// of `time`. An interval of 0 or less is off. The first state is written if either is on, and
+  /// the last always. A restart needs only its own `start` to go on as the whole run would have.
+  static Schedule by_step(Index steps, double time, const Moment& start);
 };
 
 class Simulation {
@@ -46,6 +46,10 @@ class Simulation {
   /// Takes at least one step, and none after the step or the time of `horizon` is reached.
   /// Returns the reason, if the run cannot go on but its state is good and can be saved.
   virtual std::optional<std::string> advance(const Moment& horizon) = 0;
+
+  /// Why the run is complete before its limits, such as "the flow is steady". The same on all
+  /// ranks, and asked after each advance().
+  virtual std::optional<std::string> end_reason() const { return std::nullopt; }
 
   /// The cells updated so far, each counted once per step.
   virtual double cell_steps() const = 0;

@@ -22,13 +22,20 @@ struct Complaint {
   std::string remedy;
 };
 
+/// How a kind of deck writes the key `nx1` of the block `mesh`, and so how messages do.
+enum class Naming {
+  blocks,  ///< nx1 under <mesh>.
+  dotted,  ///< mesh.nx1. Keys without a dot are in the block named "".
+};
+
 /// The keys of an input file as text, whatever its syntax. Letter case does not matter in names.
 class Deck {
  public:
   struct Entry {
     std::string name;
-    std::string value;
+    std::string value;  ///< What a key that takes one value reads.
     Place place;
+    std::vector<std::string> items;  ///< The values of a list, where the syntax has lists.
   };
 
   struct Block {
@@ -37,9 +44,11 @@ class Deck {
     std::map<std::string, Entry> entries;  ///< By lower-case name.
   };
 
-  explicit Deck(std::string file) : file_(std::move(file)) {}
+  explicit Deck(std::string file, Naming naming = Naming::blocks)
+      : file_(std::move(file)), naming_(naming) {}
 
   const std::string& file() const { return file_; }
+  Naming naming() const { return naming_; }
 
   /// Adds the block unless it exists.
   Block& open(const std::string& block, const Place& place);
@@ -61,6 +70,7 @@ class Deck {
 
  private:
   std::string file_;
+  Naming naming_;
   std::vector<Block> blocks_;
   std::map<std::string, std::size_t> block_numbers_;
 };

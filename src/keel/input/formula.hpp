@@ -8,25 +8,37 @@
 
 namespace keel {
 
-/// A function of x, y, z and r (the distance from the origin), written in a deck.
-/// Each thread needs its own copy.
+/// A function of x, y, z, r (the distance from the origin) and perhaps t, written in a deck.
+/// It takes muParser's syntax and AMReX's. Each thread needs its own copy.
 class Formula {
  public:
+  enum class Of { space, space_and_time };
+
   /// Reads a key. Text that is no formula is recorded as a fault, and read as 0.
   static Formula read(Section& section, const std::string& key,
-                      const std::optional<std::string>& fallback, const std::string& help);
+                      const std::optional<std::string>& fallback, const std::string& help,
+                      Of variables = Of::space);
 
-  Formula(const Formula& other) : Formula(other.text_) {}
-  Formula& operator=(const Formula&) = delete;
+  Formula(const Formula& other) : Formula(other.source_) {}
+  Formula(Formula&& other) noexcept;
+  Formula& operator=(const Formula& other) { return *this = Formula(other); }
+  Formula& operator=(Formula&& other) noexcept;
   ~Formula();
 
-  double operator()(const Real3& position) const;
+  double operator()(const Real3& position, double time = 0) const;
+
+  bool depends_on_time() const { return source_.has_time; }
 
  private:
-  explicit Formula(std::string text);
+  struct Source {
+    std::string text;
+    int locals = 0;
+    bool has_time = false;
+  };
+  explicit Formula(Source source);
 
   struct Evaluator;
-  std::string text_;
+  Source source_;
   std::unique_ptr<Evaluator> evaluator_;
 };
 

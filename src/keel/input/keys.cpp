@@ -3,10 +3,17 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "keel/input/complaints.hpp"
 #include "keel/runtime/error.hpp"
 
 namespace keel {
+namespace {
+
+constexpr const char* listing = "`keel keys` lists what is known.";
+
+}  // namespace
 
 Keys::KnownBlock& Keys::known(const std::string& block) {
   const auto [found, is_new] = known_.try_emplace(lower_case(block), KnownBlock{.name = block});
@@ -24,13 +31,45 @@ std::vector<Section> Keys::sections(const std::string& prefix) {
   return found;
 }
 
+std::string Keys::spelling(const std::string& block, const std::string& key) const {
+  return naming_ == Naming::dotted && !block.empty() ? block + "." + key : key;
+}
+
+bool Keys::takes_any_key_below(const std::string& block) const {
+  const std::string name = lower_case(block) + ".";
+  return std::any_of(known_.begin(), known_.end(), [&](const auto& known) {
+    return known.second.takes_any_key && name.starts_with(known.first + ".");
+  });
+}
+
+std::vector<Complaint> Keys::unknown_dotted_keys() const {
+  std::vector<std::string> names;
+  for (const auto& [lower, block] : known_) {
+    for (const auto& [lower_key, key] : block.keys) names.push_back(spelling(block.name, key));
+  }
+  std::vector<Complaint> unknown;
+  for (const Deck::Block& block : deck_->blocks()) {
+    const auto found = known_.find(lower_case(block.name));
+    for (const auto& [lower, entry] : block.entries) {
+      if (found != known_.end() && found->second.keys.contains(lower)) continue;
+      if (takes_any_key_below(block.name)) break;
+      const std::string name = spelling(block.name, entry.name);
+      const bool will_be_shown = unknown.size() < most_complaints_shown;
+      unknown.push_back({entry.place, fmt::format("unknown key \"{}\"", name),
+                         (will_be_shown ? suggestion(name, names) : "") + listing});
+    }
+  }
+  return unknown;
+}
+
 std::vector<Complaint> Keys::unknown_keys() const {
+  if (naming_ == Naming::dotted) return unknown_dotted_keys();
   std::vector<std::string> block_names;
   block_names.reserve(known_.size());
   for (const auto& [name, block] : known_) block_names.push_back(block.name);
 
   std::vector<Complaint> unknown;
-  const std::string listing = "`keel keys` lists what is known.";
+
   for (const Deck::Block& block : deck_->blocks()) {
     const bool will_be_shown = unknown.size() < most_complaints_shown;
     const auto found = known_.find(lower_case(block.name));
@@ -81,7 +120,14 @@ std::string Keys::reference() const {
   std::string text;
   for (const std::string& name : order_) {
     const KnownBlock& block = known_.at(name);
-    text += fmt::format("### `<{}>`\n\n", block.name);
+    if (naming_ == Naming::blocks) {
+      text += fmt::format("### `<{}>`\n\n", block.name);
+    } else if (block.rows.empty() && block.without_effect.empty() && !block.takes_any_key) {
+      continue;
+    } else {
+      text += block.name.empty() ? "### Without a prefix\n\n"
+                                 : fmt::format("### `{}.`\n\n", block.name);
+    }
     if (!block.rows.empty()) {
       text += fmt::format("| Key | Value | Default | Meaning |\n|---|---|---|---|\n{}\n\n",
                           fmt::join(block.rows, "\n"));

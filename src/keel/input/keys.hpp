@@ -28,6 +28,18 @@ struct Range {
   static Range above(double bound) { return {.least = bound, .excludes_least = true}; }
 };
 
+/// How many values a list has.
+struct Count {
+  std::size_t least = 0;
+  std::size_t most = std::numeric_limits<std::size_t>::max();
+  bool drops_surplus = false;
+
+  static Count exactly(std::size_t count) { return {count, count}; }
+  static Count at_least(std::size_t count) { return {.least = count}; }
+  /// At least `count`, of which only the first `count` are read.
+  static Count first(std::size_t count) { return {count, count, true}; }
+};
+
 /// The words that a key accepts, and those that name a feature which keel lacks.
 struct Choices {
   std::vector<std::string> words;
@@ -49,7 +61,24 @@ class Section {
   bool flag(const std::string& key, bool fallback, const std::string& help);
   std::string text(const std::string& key, const std::optional<std::string>& fallback,
                    const std::string& help);
+
+  /// The items of a list, or the parts between commas. None if the key is absent.
   std::vector<std::string> list(const std::string& key, const std::string& help);
+
+  /// The items of a list, or the parts between blanks. An empty fallback is spelt
+  /// `std::vector<double>{}`, since `{}` means `required`. A faulty list has `count.least` values.
+  std::vector<double> reals(const std::string& key,
+                            const std::optional<std::vector<double>>& fallback,
+                            const std::string& help, const Count& count = {},
+                            const Range& range = {});
+  std::vector<Index> integers(const std::string& key,
+                              const std::optional<std::vector<Index>>& fallback,
+                              const std::string& help, const Count& count = {},
+                              const Range& range = {});
+
+  /// All the items as one text, for a value that may hold blanks.
+  std::string phrase(const std::string& key, const std::optional<std::string>& fallback,
+                     const std::string& help);
 
   /// The enumerator whose number is the position of the given word.
   template <class Enum>
@@ -60,6 +89,7 @@ class Section {
 
   /// Accepts keys that have no effect on the answer.
   void ignore(const std::vector<std::string>& keys);
+  /// With dotted names, also the keys of the blocks below this one.
   void ignore_all();
 
   /// Refuses a key if it is given, as a feature that keel lacks.
@@ -72,6 +102,10 @@ class Section {
   Section needed_if(bool needed) const;
 
   const std::string& name() const { return name_; }
+
+  /// A key as messages name it: with its block, if the deck's names are dotted.
+  std::string spelling(const std::string& key) const;
+
   bool exists() const { return block_ != nullptr; }
   bool has(const std::string& key) const { return find(key) != nullptr; }
 
@@ -82,11 +116,18 @@ class Section {
   friend class Keys;
   Section(Keys& keys, std::string name);
 
+  std::string path_of(const std::string& key) const;
   const Deck::Entry* find(const std::string& key) const;
   const Deck::Entry* declare(const std::string& key, const std::string& kind,
                              const std::optional<std::string>& fallback, const std::string& help);
   double number(const std::string& key, std::optional<double> fallback, const std::string& help,
                 const Range& range, bool whole);
+  std::vector<double> numbers(const std::string& key,
+                              const std::optional<std::vector<double>>& fallback,
+                              const std::string& help, const Count& count, const Range& range,
+                              bool whole);
+  std::optional<double> checked_number(const std::string& key, const std::string& text,
+                                       const Range& range, bool whole);
   int choose(const std::string& key, const std::optional<std::string>& fallback,
              const std::string& help, const Choices& choices);
 
@@ -99,15 +140,19 @@ class Section {
 class Keys {
  public:
   /// Reads a deck, which must outlive this.
-  explicit Keys(const Deck& deck) : deck_(&deck) {}
+  explicit Keys(const Deck& deck) : deck_(&deck), naming_(deck.naming()) {}
 
   /// Reads nothing, to collect the declarations for reference().
   Keys() = default;
+  explicit Keys(Naming naming) : naming_(naming) {}
 
   Section section(const std::string& name) { return {*this, name}; }
 
   /// The blocks whose names start with `prefix`, such as parthenon/output0 and parthenon/output1.
   std::vector<Section> sections(const std::string& prefix);
+
+  /// Whether this reads no deck.
+  bool only_declares() const { return deck_ == nullptr; }
 
   bool has_complaints() const { return !complaints_.empty(); }
 
@@ -131,9 +176,13 @@ class Keys {
   };
 
   KnownBlock& known(const std::string& block);
+  std::string spelling(const std::string& block, const std::string& key) const;
   std::vector<Complaint> unknown_keys() const;
+  std::vector<Complaint> unknown_dotted_keys() const;
+  bool takes_any_key_below(const std::string& block) const;
 
   const Deck* deck_ = nullptr;
+  Naming naming_ = Naming::blocks;
   std::map<std::string, KnownBlock> known_;  ///< By lower-case name.
   std::vector<std::string> order_;
   std::vector<Complaint> complaints_;

@@ -30,6 +30,25 @@ bool contains(const Range& range, double value) {
   return value <= range.most && (range.excludes_least ? value > range.least : value >= range.least);
 }
 
+double harmless_in(const Range& range) {
+  return contains(range, 1) ? 1 : std::min(range.least + 1, range.most);
+}
+
+std::string kind_of_number(const std::string& noun, const Range& range) {
+  const std::string bounds = describe(range);
+  return bounds.empty() ? noun : noun + ", " + bounds;
+}
+
+std::vector<std::string> parts_between(std::string_view text, std::string_view separators) {
+  std::vector<std::string> parts;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find_first_of(separators), text.size());
+    if (const auto part = trimmed(text.substr(0, end)); !part.empty()) parts.emplace_back(part);
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return parts;
+}
+
 }  // namespace
 
 std::optional<double> parse_number(std::string_view text) {
@@ -58,6 +77,12 @@ Section Section::needed_if(bool needed) const {
   return copy;
 }
 
+std::string Section::spelling(const std::string& key) const { return keys_->spelling(name_, key); }
+
+std::string Section::path_of(const std::string& key) const {
+  return keys_->naming_ == Naming::dotted ? spelling(key) : name_ + "/" + key;
+}
+
 const Deck::Entry* Section::find(const std::string& key) const {
   if (block_ == nullptr) return nullptr;
   const auto found = block_->entries.find(lower_case(key));
@@ -74,7 +99,8 @@ const Deck::Entry* Section::declare(const std::string& key, const std::string& k
   }
   const Deck::Entry* const entry = find(key);
   if (entry == nullptr && !fallback && needed_) {
-    complain(key, fmt::format("<{}> lacks the key \"{}\"", name_, key),
+    const std::string owner = keys_->naming_ == Naming::dotted ? "the deck" : "<" + name_ + ">";
+    complain(key, fmt::format("{} lacks the key \"{}\"", owner, spelling(key)),
              fmt::format("Add it ({}). {}", kind, help));
   }
   return entry;
@@ -84,9 +110,10 @@ void Section::complain(const std::string& key, const std::string& cause,
                        const std::string& remedy) {
   if (keys_->deck_ == nullptr || !keys_->known(name_).faulty.insert(key).second) return;
   const Deck::Entry* const entry = find(key);
-  const Place place = entry != nullptr    ? entry->place
-                      : block_ != nullptr ? block_->place
-                                          : Place{.file = keys_->deck_->file()};
+  const Place place = entry != nullptr ? entry->place
+                      : block_ != nullptr && !block_->place.file.empty()
+                          ? block_->place
+                          : Place{.file = keys_->deck_->file()};
   keys_->complaints_.push_back({place, cause, remedy});
 }
 
@@ -95,34 +122,87 @@ bool Section::sound(const std::vector<std::string>& keys) const {
   return std::none_of(keys.begin(), keys.end(), [&](auto& key) { return faulty.contains(key); });
 }
 
-double Section::number(const std::string& key, std::optional<double> fallback,
-                       const std::string& help, const Range& range, bool whole) {
-  const std::string bounds = describe(range);
-  const std::string kind = (whole ? "integer" : "number") + (bounds.empty() ? "" : ", " + bounds);
-  std::optional<std::string> shown;
-  if (fallback) shown = std::isfinite(*fallback) ? fmt::format("{}", *fallback) : "none";
-  const Deck::Entry* const entry = declare(key, kind, shown, help);
-  const double harmless =
-      fallback.value_or(contains(range, 1) ? 1 : std::min(range.least + 1, range.most));
-  if (entry == nullptr) return harmless;
-
-  const std::optional<double> value = parse_number(entry->value);
-  const std::string subject = fmt::format("{} = \"{}\"", key, entry->value);
+std::optional<double> Section::checked_number(const std::string& key, const std::string& text,
+                                              const Range& range, bool whole) {
+  const std::optional<double> value = parse_number(text);
+  const std::string subject = fmt::format("{} = \"{}\"", spelling(key), text);
   if (!value) {
-    const bool has_comma = entry->value.find(',') != std::string::npos;
+    const bool has_comma = text.find(',') != std::string::npos;
     complain(key, subject + " is not a number",
-             has_comma ? "Write one number, with a decimal point and no commas."
+             has_comma ? "Write each number with a decimal point and no commas."
                        : "Write a plain number such as 16, 0.25 or 1e-3; comments start with #.");
   } else if (whole && (*value != std::floor(*value) || std::abs(*value) >= largest_exact_integer)) {
     complain(key, subject + " is not a whole number below 2^53", "Round it.");
-  } else if (!contains(range, *value) && value != fallback) {
+  } else if (!contains(range, *value)) {
+    const std::string bounds = describe(range);
     complain(
         key, subject + " is out of range",
         fmt::format("It must be {}.", bounds.empty() || std::isinf(*value) ? "finite" : bounds));
   } else {
-    return *value;
+    return value;
   }
+  return std::nullopt;
+}
+
+double Section::number(const std::string& key, std::optional<double> fallback,
+                       const std::string& help, const Range& range, bool whole) {
+  std::optional<std::string> shown;
+  if (fallback) shown = std::isfinite(*fallback) ? fmt::format("{}", *fallback) : "none";
+  const Deck::Entry* const entry =
+      declare(key, kind_of_number(whole ? "integer" : "number", range), shown, help);
+  const double harmless = fallback.value_or(harmless_in(range));
+  if (entry == nullptr || (fallback && parse_number(entry->value) == fallback)) return harmless;
+  return checked_number(key, entry->value, range, whole).value_or(harmless);
+}
+
+std::vector<double> Section::numbers(const std::string& key,
+                                     const std::optional<std::vector<double>>& fallback,
+                                     const std::string& help, const Count& count,
+                                     const Range& range, bool whole) {
+  std::optional<std::string> shown;
+  if (fallback) shown = fallback->empty() ? "none" : fmt::format("{}", fmt::join(*fallback, " "));
+  const Deck::Entry* const entry =
+      declare(key, kind_of_number(whole ? "integers" : "numbers", range), shown, help);
+  std::vector<double> harmless(count.least, harmless_in(range));
+  if (entry == nullptr) return fallback.value_or(harmless);
+
+  std::vector<std::string> items =
+      entry->items.empty() ? parts_between(entry->value, " \t") : entry->items;
+  if (count.drops_surplus) items.resize(std::min(items.size(), count.most));
+  std::vector<double> values;
+  for (const std::string& item : items) {
+    const std::optional<double> value = checked_number(key, item, range, whole);
+    if (!value) return harmless;
+    values.push_back(*value);
+  }
+  if (values.size() >= count.least && values.size() <= count.most) return values;
+  const bool is_short = values.size() < count.least;
+  complain(
+      key,
+      fmt::format("{} has {} value{}", spelling(key), values.size(), values.size() == 1 ? "" : "s"),
+      fmt::format("Give it {}{}. {}",
+                  count.least == count.most ? ""
+                  : is_short                ? "at least "
+                                            : "at most ",
+                  is_short ? count.least : count.most, help));
   return harmless;
+}
+
+std::vector<double> Section::reals(const std::string& key,
+                                   const std::optional<std::vector<double>>& fallback,
+                                   const std::string& help, const Count& count,
+                                   const Range& range) {
+  return numbers(key, fallback, help, count, range, false);
+}
+
+std::vector<Index> Section::integers(const std::string& key,
+                                     const std::optional<std::vector<Index>>& fallback,
+                                     const std::string& help, const Count& count,
+                                     const Range& range) {
+  std::optional<std::vector<double>> as_reals;
+  if (fallback) as_reals.emplace(fallback->begin(), fallback->end());
+  const std::vector<double> values = numbers(key, as_reals, help, count, range, true);
+  return {values.begin(), values.end()};
 }
 
 double Section::real(const std::string& key, std::optional<double> fallback,
@@ -139,9 +219,16 @@ bool Section::flag(const std::string& key, bool fallback, const std::string& hel
   const Deck::Entry* const entry = declare(key, "true or false", fallback ? "true" : "false", help);
   if (entry == nullptr) return fallback;
   const std::string word = lower_case(entry->value);
-  if (word == "true" || word == "1" || word == "yes" || word == ".true.") return true;
-  if (word == "false" || word == "0" || word == "no" || word == ".false.") return false;
-  complain(key, fmt::format("{} = \"{}\" is neither true nor false", key, entry->value),
+  for (const char* yes : {"true", "t", "yes", "on", ".true."}) {
+    if (word == yes) return true;
+  }
+  for (const char* no : {"false", "f", "no", "off", ".false."}) {
+    if (word == no) return false;
+  }
+  // ParmParse takes any number, where a Parthenon deck's 2 is more likely a slip.
+  const std::optional<double> value = parse_number(word);
+  if (value && (*value == 0 || *value == 1 || keys_->naming_ == Naming::dotted)) return *value != 0;
+  complain(key, fmt::format("{} = \"{}\" is neither true nor false", spelling(key), entry->value),
            "Write true or false.");
   return fallback;
 }
@@ -152,16 +239,17 @@ std::string Section::text(const std::string& key, const std::optional<std::strin
   return entry != nullptr ? entry->value : fallback.value_or("");
 }
 
+std::string Section::phrase(const std::string& key, const std::optional<std::string>& fallback,
+                            const std::string& help) {
+  const std::string first = text(key, fallback, help);
+  return has(key) && !find(key)->items.empty() ? fmt::format("{}", fmt::join(find(key)->items, " "))
+                                               : first;
+}
+
 std::vector<std::string> Section::list(const std::string& key, const std::string& help) {
   const Deck::Entry* const entry = declare(key, "list", "", help);
-  std::vector<std::string> items;
-  for (std::string_view rest = entry != nullptr ? std::string_view(entry->value) : "";
-       !rest.empty();) {
-    const std::size_t comma = std::min(rest.find(','), rest.size());
-    if (const auto item = trimmed(rest.substr(0, comma)); !item.empty()) items.emplace_back(item);
-    rest.remove_prefix(std::min(comma + 1, rest.size()));
-  }
-  return items;
+  if (entry == nullptr) return {};
+  return entry->items.empty() ? parts_between(entry->value, ",") : entry->items;
 }
 
 int Section::choose(const std::string& key, const std::optional<std::string>& fallback,
@@ -169,16 +257,18 @@ int Section::choose(const std::string& key, const std::optional<std::string>& fa
   const std::string offer = fmt::format("{}", fmt::join(choices.words, ", "));
   const Deck::Entry* const entry = declare(key, offer, fallback, help);
   const auto position = [](const std::vector<std::string>& words, const std::string& word) {
-    const auto found = std::find(words.begin(), words.end(), lower_case(word));
+    const auto found = std::find_if(words.begin(), words.end(), [&](const std::string& known) {
+      return lower_case(known) == lower_case(word);
+    });
     return found == words.end() ? -1 : static_cast<int>(found - words.begin());
   };
   if (entry != nullptr) {
     if (const int chosen = position(choices.words, entry->value); chosen >= 0) return chosen;
     if (position(choices.lacking, entry->value) >= 0) {
-      complain(key, fmt::format("keel does not have {} = {}", key, entry->value),
+      complain(key, fmt::format("keel does not have {} = {}", spelling(key), entry->value),
                fmt::format("Use one of: {}.", offer));
     } else {
-      complain(key, fmt::format("{} = \"{}\" is not a known choice", key, entry->value),
+      complain(key, fmt::format("{} = \"{}\" is not a known choice", spelling(key), entry->value),
                suggestion(entry->value, choices.words) + fmt::format("Use one of: {}.", offer));
     }
   }
@@ -190,18 +280,19 @@ void Section::ignore(const std::vector<std::string>& keys) {
   for (const std::string& key : keys) {
     if (!known.keys.emplace(lower_case(key), key).second) continue;
     known.without_effect.push_back(key);
-    if (has(key)) keys_->ignored_.push_back(name_ + "/" + key);
+    if (has(key)) keys_->ignored_.push_back(path_of(key));
   }
 }
 
 void Section::ignore_all() {
   keys_->known(name_).takes_any_key = true;
-  if (exists() && !block_->entries.empty()) keys_->ignored_.push_back(name_ + "/*");
+  if (exists() && !block_->entries.empty()) keys_->ignored_.push_back(path_of("*"));
 }
 
 void Section::refuse(const std::string& key, const std::string& feature) {
   keys_->known(name_).keys.emplace(lower_case(key), key);
-  if (has(key)) complain(key, "keel does not have " + feature, fmt::format("Remove \"{}\".", key));
+  if (has(key))
+    complain(key, "keel does not have " + feature, fmt::format("Remove \"{}\".", spelling(key)));
 }
 
 }  // namespace keel

@@ -61,6 +61,25 @@ void PendingFile::commit() {
   sync_folder_of(path_);
 }
 
+void check_output(const fs::path& output, const std::vector<fs::path>& inputs) {
+  for (const fs::path& input : inputs) {
+    std::error_code absent;
+    if (!fs::equivalent(input, output, absent)) continue;
+    throw Error(
+        Status::bad_input,
+        fmt::format("the output {} would replace the input {}", output.string(), input.string()),
+        "Give it another name.");
+  }
+  const PendingFile trial(output);
+}
+
+std::string start_of_file(const fs::path& path, Index count) {
+  const OpenFile file(path, OpenFile::Mode::read);
+  std::string start(fs::is_directory(path) ? 0 : std::min(file.size(), count), ' ');
+  file.read(0, std::as_writable_bytes(std::span(start)));
+  return start;
+}
+
 void write_text_file(const fs::path& path, std::string_view text) {
   PendingFile file(path);
   OpenFile(file.draft(), OpenFile::Mode::write).write(0, std::as_bytes(std::span(text)));

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "keel/runtime/error.hpp"
 #include "keel/runtime/portability.hpp"
@@ -37,6 +38,14 @@ class PendingFile {
   std::filesystem::path path_;
   std::filesystem::path draft_;
 };
+
+/// Fails before the work if `output` could not be written, or is one of the inputs by any name.
+/// Call it on one rank.
+void check_output(const std::filesystem::path& output,
+                  const std::vector<std::filesystem::path>& inputs);
+
+/// Up to `count` bytes from the start of a file, by which to tell its kind. None for a folder.
+std::string start_of_file(const std::filesystem::path& path, Index count);
 
 /// Replaces a file with `text`, whole or not at all.
 void write_text_file(const std::filesystem::path& path, std::string_view text);

@@ -18,18 +18,14 @@ namespace fs = std::filesystem;
 enum class FileFormat { netcdf, grib, other };
 
 FileFormat format_of(const fs::path& path) {
-  const OpenFile file(path, OpenFile::Mode::read);
-  std::string start(std::min<Index>(file.size(), 256), ' ');
-  file.read(0, std::as_writable_bytes(std::span(start)));
+  const std::string start = start_of_file(path, 256);
   if (start.starts_with("CDF") || start.starts_with("\x89HDF")) return FileFormat::netcdf;
   // A bulletin's header may come before the first message.
   return start.find("GRIB") != std::string::npos ? FileFormat::grib : FileFormat::other;
 }
 
 void check_output_name(const Conversion& conversion, FileFormat format) {
-  if (fs::exists(conversion.output) && fs::equivalent(conversion.input, conversion.output)) {
-    refuse_file(conversion.output, "the output would replace the input", "Give it another name.");
-  }
+  check_output(conversion.output, {conversion.input});
   const std::string extension = conversion.output.extension();
   const bool named_grib = extension.starts_with(".grib") || extension.starts_with(".grb");
   if (format == FileFormat::grib ? extension.starts_with(".nc") : named_grib) {
