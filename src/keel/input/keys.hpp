@@ -106,6 +106,9 @@ class Section {
   /// A key as messages name it: with its block, if the deck's names are dotted.
   std::string spelling(const std::string& key) const;
 
+  /// Where the key stands, or else its block or the deck.
+  Place place_of(const std::string& key) const;
+
   bool exists() const { return block_ != nullptr; }
   bool has(const std::string& key) const { return find(key) != nullptr; }
 
@@ -150,6 +153,10 @@ class Keys {
 
   /// The blocks whose names start with `prefix`, such as parthenon/output0 and parthenon/output1.
   std::vector<Section> sections(const std::string& prefix);
+
+  bool has_block(const std::string& name) const {
+    return deck_ != nullptr && deck_->find(name) != nullptr;
+  }
 
   /// Whether this reads no deck.
   bool only_declares() const { return deck_ == nullptr; }

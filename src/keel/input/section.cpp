@@ -109,12 +109,13 @@ const Deck::Entry* Section::declare(const std::string& key, const std::string& k
 void Section::complain(const std::string& key, const std::string& cause,
                        const std::string& remedy) {
   if (keys_->deck_ == nullptr || !keys_->known(name_).faulty.insert(key).second) return;
-  const Deck::Entry* const entry = find(key);
-  const Place place = entry != nullptr ? entry->place
-                      : block_ != nullptr && !block_->place.file.empty()
-                          ? block_->place
-                          : Place{.file = keys_->deck_->file()};
-  keys_->complaints_.push_back({place, cause, remedy});
+  keys_->complaints_.push_back({place_of(key), cause, remedy});
+}
+
+Place Section::place_of(const std::string& key) const {
+  if (const Deck::Entry* const entry = find(key)) return entry->place;
+  if (block_ != nullptr && !block_->place.file.empty()) return block_->place;
+  return {.file = keys_->deck_ != nullptr ? keys_->deck_->file() : ""};
 }
 
 bool Section::sound(const std::vector<std::string>& keys) const {

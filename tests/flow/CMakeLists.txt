@@ -1,0 +1,3 @@
+keel_add_tests(flow_front
+  SOURCES settings_test.cpp
+  LIBRARIES keel::flow_front)
