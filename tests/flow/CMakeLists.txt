@@ -1,3 +1,3 @@
 keel_add_tests(flow_front
-  SOURCES settings_test.cpp
+  SOURCES body_test.cpp settings_test.cpp
   LIBRARIES keel::flow_front)

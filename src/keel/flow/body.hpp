@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+
+#include "keel/flow/settings.hpp"
+
+namespace keel::flow {
+
+class Surface;
+
+enum class CellKind { fluid, cut, solid };
+
+/// The solid of a run. Each thread needs its own copy, which is cheap.
+class Body {
+ public:
+  /// Reads the STL file, if any. Throws an Error with Status::bad_input if it is no closed surface.
+  Body(BodySettings settings, int dimensions);
+
+  /// Positive in the solid and negative in the fluid. The surface itself counts as solid. In 2D, z
+  /// is taken as 0. Throws an Error with Status::bad_input where a formula is not a number.
+  double operator()(Real3 point) const;
+
+  /// Fluid or solid only if all of the region is. A formula has no bound, and always gives `cut`.
+  CellKind kind_of(Region region) const;
+
+  /// The share of the way from a point in the fluid, along `axis` to the coordinate `solid_end`, at
+  /// which the solid starts.
+  double fluid_share(Real3 fluid_point, int axis, double solid_end) const;
+
+  const BodySettings& settings() const { return settings_; }
+
+ private:
+  /// Negative inside the shape, and never more in size than the distance to it.
+  double distance_outside(const Real3& point) const;
+
+  BodySettings settings_;
+  int dimensions_;
+  std::shared_ptr<const Surface> surface_;
+};
+
+}  // namespace keel::flow
