@@ -11,3 +11,7 @@ endfunction()
 
 keel_add_fuzzer(elf LIBRARIES keel::doctor)
 keel_add_fuzzer(deck LIBRARIES keel::amr)
+keel_add_fuzzer(parmparse LIBRARIES keel::flow_front)
+keel_add_fuzzer(stl LIBRARIES keel::flow_front)
+keel_add_fuzzer(plotfile LIBRARIES keel::flow_front)
+keel_add_fuzzer(gauge LIBRARIES keel::lattice)

@@ -49,14 +49,8 @@ class SliceReader {
         geometry_(dump.geometry()),
         component_(find_component(dump, request)),
         dataset_(dump.file().open(component_.dataset)),
-        slice_(request.slice.value_or(PlotRequest::Slice{2, geometry_.position(2, 1, 2)})) {
+        slice_(slice_within(request, geometry_.lower, geometry_.upper)) {
     const int axis = slice_.axis;
-    if (!(slice_.position >= geometry_.lower[axis] && slice_.position <= geometry_.upper[axis])) {
-      throw Error(
-          Status::bad_input,
-          fmt::format("the slice {} = {} misses the domain", "xyz"[axis], slice_.position),
-          fmt::format("Choose from {} to {}.", geometry_.lower[axis], geometry_.upper[axis]));
-    }
     for (int d = 0; d < geometry_.dimensions; ++d) {
       if (d != axis) axes_.push_back(d);
     }

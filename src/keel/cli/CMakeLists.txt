@@ -8,7 +8,7 @@ target_compile_definitions(keel_cli PRIVATE KEEL_VERSION="${PROJECT_VERSION}")
 
 add_executable(keel main.cpp doctor_command.cpp lattice_command.cpp lattice_options.cpp
                     plot_command.cpp spectral_command.cpp)
-target_link_libraries(keel PRIVATE keel::cli keel::doctor keel::lattice keel::spectral_tools
+target_link_libraries(keel PRIVATE keel::cli keel::doctor keel::flow_front keel::lattice keel::spectral_tools
                                    keel_warnings)
 
 # Parsing arguments needs no speed, and optimising the parser would double its build time.

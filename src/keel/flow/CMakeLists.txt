@@ -1,8 +1,8 @@
 # What needs no mesh: decks, initial fields, bodies and plotfiles.
 keel_add_layer(flow_front
   SOURCES body.cpp body_keys.cpp boundary_keys.cpp cut_cell.cpp cut_grid.cpp initial_fields.cpp
-          initial_keys.cpp job.cpp output_keys.cpp refinement_keys.cpp settings.cpp stl_file.cpp
-          surface.cpp
+          initial_keys.cpp job.cpp output_keys.cpp plotfile_picture.cpp plotfile_reader.cpp
+          plotfile_writer.cpp refinement_keys.cpp settings.cpp stl_file.cpp surface.cpp
   PUBLIC keel::driver)
 # Neighbouring cells and triangles must round what they share alike.
 set_source_files_properties(cut_cell.cpp cut_grid.cpp surface.cpp

@@ -40,6 +40,9 @@ int parse_whole(const std::string& text, const std::string& what);
 std::uint32_t parse_hex(const std::string& text, const std::string& what);
 double parse_real(const std::string& text, const std::string& what);
 
+/// In either format. Throws an Error with Status::bad_input if it is damaged or of the wrong size.
+Description describe_gauge_file(const std::filesystem::path& path);
+
 Description describe_nersc(const OpenFile& file);
 Wrapping wrap_nersc(const Description& description);
 

@@ -123,24 +123,6 @@ Error refusal(const std::filesystem::path& path, const std::string& fault) {
           "The file is damaged or not a NERSC or ILDG gauge field. Copy it again, in binary mode."};
 }
 
-Description describe(const std::filesystem::path& path) {
-  const OpenFile file(path, OpenFile::Mode::read);
-  try {
-    Description result = is_lime(file) ? describe_ildg(file) : describe_nersc(file);
-    double needed = result.encoding.site_bytes();
-    for (const int extent : result.extents) needed *= extent;
-    if (needed == static_cast<double>(result.bytes)) return result;
-    throw BadFile(fmt::format(
-        "{}: a {} lattice with {} rows of {}-bit numbers takes {:.0f} bytes, and {} are there",
-        needed > result.bytes ? "it is truncated, or its header is wrong"
-                              : "it is longer than its header says",
-        format_extents(result.extents), result.encoding.rows, result.encoding.bits, needed,
-        result.bytes));
-  } catch (const BadFile& fault) {
-    throw refusal(path, fault.what());
-  }
-}
-
 /// Fills u, and returns the checksum of what was read. Collective.
 Checksum read_links(const std::filesystem::path& path, const Description& stated, GaugeField& u) {
   LinkCodec codec(stated.encoding);
@@ -165,6 +147,24 @@ T parse_number(std::string_view text, const std::string& what, const char* kind,
 
 }  // namespace
 
+Description describe_gauge_file(const std::filesystem::path& path) {
+  const OpenFile file(path, OpenFile::Mode::read);
+  try {
+    Description result = is_lime(file) ? describe_ildg(file) : describe_nersc(file);
+    double needed = result.encoding.site_bytes();
+    for (const int extent : result.extents) needed *= extent;
+    if (needed == static_cast<double>(result.bytes)) return result;
+    throw BadFile(fmt::format(
+        "{}: a {} lattice with {} rows of {}-bit numbers takes {:.0f} bytes, and {} are there",
+        needed > result.bytes ? "it is truncated, or its header is wrong"
+                              : "it is longer than its header says",
+        format_extents(result.extents), result.encoding.rows, result.encoding.bits, needed,
+        result.bytes));
+  } catch (const BadFile& fault) {
+    throw refusal(path, fault.what());
+  }
+}
+
 std::string read_text(const OpenFile& file, Index offset, Index count) {
   std::string text(count, '\0');
   file.read(offset, std::as_writable_bytes(std::span(text)));
@@ -187,7 +187,7 @@ double parse_real(const std::string& text, const std::string& what) {
 GaugeFile read_gauge_file(const std::filesystem::path& path, const std::optional<Int4>& split,
                           const std::optional<Int4>& expected_extents) {
   Description stated;
-  ranks::together([&] { stated = describe(path); });
+  ranks::together([&] { stated = describe_gauge_file(path); });
   if (expected_extents && *expected_extents != stated.extents) {
     throw Error(Status::bad_input,
                 fmt::format("{} holds a {} lattice, and --grid is {}", path.string(),

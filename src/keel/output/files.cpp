@@ -8,6 +8,8 @@
 #include <cerrno>
 #include <cstring>
 
+#include "keel/runtime/ranks.hpp"
+
 namespace keel {
 namespace {
 
@@ -61,6 +63,39 @@ void PendingFile::commit() {
   sync_folder_of(path_);
 }
 
+PendingFolder::PendingFolder(fs::path path,
+                             const std::function<bool(const fs::path&)>& is_same_kind)
+    : path_(std::move(path)), draft_(PendingFile::draft_of(path_)) {
+  if (fs::exists(path_) &&
+      !(fs::is_directory(path_) && (fs::is_empty(path_) || is_same_kind(path_)))) {
+    throw Error(Status::failed,
+                fmt::format("cannot write {}: something else has that name", path_.string()),
+                "Move it away, or send the output elsewhere.");
+  }
+  std::error_code error;
+  fs::remove_all(draft_, error);
+  if (!error) fs::create_directories(draft_, error);
+  if (error) throw write_failure(path_, error.message());
+}
+
+PendingFolder::~PendingFolder() {
+  std::error_code already_gone;
+  fs::remove_all(draft_, already_gone);
+}
+
+/// No call that parallel file systems have swaps two folders, so the old one steps aside first.
+void PendingFolder::commit() {
+  const fs::path aside = fs::path(path_) += ".replaced";
+  const bool replaces = fs::exists(path_);
+  std::error_code error;
+  if (replaces) fs::remove_all(aside, error);
+  if (replaces && !error) fs::rename(path_, aside, error);
+  if (!error) fs::rename(draft_, path_, error);
+  if (error) throw write_failure(path_, error.message());
+  sync_folder_of(path_);
+  if (replaces) fs::remove_all(aside, error);
+}
+
 void check_output(const fs::path& output, const std::vector<fs::path>& inputs) {
   for (const fs::path& input : inputs) {
     std::error_code absent;
@@ -84,6 +119,25 @@ void write_text_file(const fs::path& path, std::string_view text) {
   PendingFile file(path);
   OpenFile(file.draft(), OpenFile::Mode::write).write(0, std::as_bytes(std::span(text)));
   file.commit();
+}
+
+void write_in_rank_order(const fs::path& path, const std::vector<std::string>& sections) {
+  std::vector<Index> sizes;
+  sizes.reserve(sections.size());
+  for (const std::string& section : sections) sizes.push_back(std::ssize(section));
+  sizes = ranks::gather(sizes);
+  ranks::on_root([&] { create_file(path, O_TRUNC); });
+  ranks::together([&] {
+    const OpenFile file(path, OpenFile::Mode::write);
+    Index offset = 0;
+    for (std::size_t section = 0; section < sections.size(); ++section) {
+      for (int rank = 0; rank < ranks::size(); ++rank) {
+        if (rank == ranks::rank()) file.write(offset, std::as_bytes(std::span(sections[section])));
+        offset += sizes[rank * sections.size() + section];
+      }
+    }
+    file.sync();
+  });
 }
 
 void append_to_file(const fs::path& path, std::string_view text) {

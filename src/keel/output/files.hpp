@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -39,6 +40,24 @@ class PendingFile {
   std::filesystem::path draft_;
 };
 
+/// The same for a folder, whose draft is at PendingFile::draft_of().
+class PendingFolder {
+ public:
+  /// Refuses to replace anything but an empty folder, or one that `is_same_kind` accepts.
+  PendingFolder(std::filesystem::path path,
+                const std::function<bool(const std::filesystem::path&)>& is_same_kind);
+  PendingFolder(const PendingFolder&) = delete;
+  PendingFolder& operator=(const PendingFolder&) = delete;
+  ~PendingFolder();
+
+  /// The files in it must have been synced.
+  void commit();
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path draft_;
+};
+
 /// Fails before the work if `output` could not be written, or is one of the inputs by any name.
 /// Call it on one rank.
 void check_output(const std::filesystem::path& output,
@@ -49,6 +68,11 @@ std::string start_of_file(const std::filesystem::path& path, Index count);
 
 /// Replaces a file with `text`, whole or not at all.
 void write_text_file(const std::filesystem::path& path, std::string_view text);
+
+/// Writes and syncs a new file: every rank's first section, in rank order, then every rank's
+/// second, and so on. No rank sees another's text. Collective.
+void write_in_rank_order(const std::filesystem::path& path,
+                         const std::vector<std::string>& sections);
 
 /// Adds `text` to the end of a file, whole or not at all.
 void append_to_file(const std::filesystem::path& path, std::string_view text);

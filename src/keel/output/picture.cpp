@@ -15,6 +15,7 @@ namespace {
 
 constexpr Colour ink{32, 32, 40};
 constexpr Colour faint{222, 222, 228};
+constexpr Colour solid_grey{150, 150, 156};
 constexpr double text_height = 12;
 constexpr int tick_length = 6;
 constexpr int longest_side = 896;
@@ -153,6 +154,16 @@ PlotRequest::Slice parse_slice(const std::string& text) {
               "Give x, y or z and a position, as in --slice z=0.5.");
 }
 
+PlotRequest::Slice slice_within(const PlotRequest& request, const Real3& lower,
+                                const Real3& upper) {
+  const auto [axis, position] =
+      request.slice.value_or(PlotRequest::Slice{2, (lower[2] + upper[2]) / 2});
+  if (position >= lower[axis] && position <= upper[axis]) return {axis, position};
+  throw Error(Status::bad_input,
+              fmt::format("the slice {} = {} misses the domain", "xyz"[axis], position),
+              fmt::format("Choose from {} to {}.", lower[axis], upper[axis]));
+}
+
 std::vector<Tick> round_ticks(double low, double high, int most) {
   const double least_step = high / most - low / most;
   const int exponent = static_cast<int>(std::floor(std::log10(least_step)));
@@ -184,6 +195,7 @@ Picture::Picture(PictureLabels labels, const Extent& extent)
   width_ = std::lround(longest_side * std::clamp(shape, 0.25, 1.0));
   height_ = std::lround(longest_side / std::clamp(shape, 1.0, 4.0));
   values_.assign(width_ * height_, NAN);
+  is_solid_.resize(values_.size());
 }
 
 double Picture::x_of(int column) const {
@@ -199,6 +211,16 @@ void Picture::sample(const Extent& part, const std::function<double(double, doub
   for (int row = box.bottom; row < box.top; ++row) {
     for (int column = box.left; column < box.right; ++column) {
       at(column, row) = value(x_of(column), y_of(row));
+    }
+  }
+}
+
+void Picture::mark_solid(const Extent& part, const std::function<bool(double, double)>& is_solid) {
+  const PixelBox box(part, extent_, width_, height_);
+  for (int row = box.bottom; row < box.top; ++row) {
+    for (int column = box.left; column < box.right; ++column) {
+      is_solid_[row * width_ + column] = is_solid(x_of(column), y_of(row));
+      if (is_solid_[row * width_ + column]) at(column, row) = NAN;
     }
   }
 }
@@ -225,6 +247,7 @@ void Picture::write(const std::filesystem::path& path) const {
     const int y = Axes::top + height_ - 1 - i / width_;
     const double share = std::isnan(values_[i]) ? 1 : std::clamp(range.share(values_[i]), 0.0, 1.0);
     if (!std::isnan(values_[i])) axes.canvas.blend(x, y, palette[std::lround(share * 511)]);
+    if (is_solid_[i]) axes.canvas.blend(x, y, solid_grey);
     if (outlined[i]) axes.canvas.blend(x, y, share < 0.6 ? faint : ink, 0.6);
   }
   axes.label(labels_);

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "keel/runtime/array.hpp"
+
 namespace keel {
 
 /// What `keel plot` asks of the engine that owns the file.
@@ -26,6 +28,10 @@ struct PlotRequest {
 
 /// Reads a slice such as "z=0.5". Throws an Error with Status::bad_input for anything else.
 PlotRequest::Slice parse_slice(const std::string& text);
+
+/// The slice that is asked for, or else the middle one across z. Throws an Error with
+/// Status::bad_input if it misses the domain.
+PlotRequest::Slice slice_within(const PlotRequest& request, const Real3& lower, const Real3& upper);
 
 /// A rectangle in physical coordinates.
 struct Extent {
@@ -58,6 +64,9 @@ class Picture {
   /// no pixel and leave none out.
   void sample(const Extent& part, const std::function<double(double, double)>& value);
 
+  /// Says for each pixel in `part` whether it is in a body. If so, it loses its value and is grey.
+  void mark_solid(const Extent& part, const std::function<bool(double, double)>& is_solid);
+
   /// All values, row after row, for combining the parts that several ranks drew.
   std::vector<double>& values() { return values_; }
 
@@ -72,6 +81,7 @@ class Picture {
   int width_;
   int height_;
   std::vector<double> values_;
+  std::vector<bool> is_solid_;
   std::vector<Extent> outlines_;
 };
 
