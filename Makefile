@@ -1,8 +1,9 @@
 # A thin front for the CMake presets. On a cluster, use cmake directly: docs/clusters.md.
 JOBS ?= $(shell nproc)
 CMAKE_ARGS ?=
+PREFIX ?= /usr/local
 
-.PHONY: keel demo test test-checked validate lint packages configure clean
+.PHONY: keel demo test test-checked validate lint install package packages configure clean
 
 keel: configure
 	cmake --build --preset release -j $(JOBS) --target keel
@@ -25,6 +26,16 @@ test-checked: packages
 validate: configure
 	cmake --build --preset release -j $(JOBS)
 	ctest --test-dir build --output-on-failure -L long
+
+install: configure
+	cmake --build --preset release -j $(JOBS) --target keel_installed
+	cmake --install build --prefix $(PREFIX)
+
+# A .deb and a tarball, in build/package, for any processor with AVX2.
+package: packages
+	scripts/install-packages scripts/packages-deb.txt
+	cmake --preset package $(CMAKE_ARGS)
+	cmake --build build/package -j $(JOBS) --target package
 
 lint: packages
 	scripts/install-packages scripts/packages-lint.txt

@@ -24,7 +24,8 @@ endif()
 
 add_library(keel_options INTERFACE)
 add_library(keel::options ALIAS keel_options)
-target_include_directories(keel_options INTERFACE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(keel_options INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
+                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_options(keel_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-std=c++20;${host_flags}>")
 target_link_libraries(keel_options INTERFACE OpenMP::OpenMP_CXX fmt::fmt)

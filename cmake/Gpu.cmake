@@ -2,8 +2,11 @@
 # vendor's host library).
 
 if(NOT DEFINED KEEL_GPU)
-  include(CheckLanguage)
-  check_language(CUDA)
+  # Inside another project CUDA works only if that has enabled it, and so has set the compiler.
+  if(PROJECT_IS_TOP_LEVEL)
+    include(CheckLanguage)
+    check_language(CUDA)
+  endif()
   if(CMAKE_CUDA_COMPILER)
     set(found cuda)
   else()
@@ -42,7 +45,7 @@ elseif(KEEL_GPU STREQUAL "hip")
   find_path(KEEL_HIP_INCLUDE hip/hip_runtime_api.h HINTS ${rocm}/../include REQUIRED)
   find_library(KEEL_HIP_LIBRARY amdhip64 HINTS ${rocm}/../lib REQUIRED)
   set(CMAKE_HIP_ARCHITECTURES gfx90a CACHE STRING "AMD architectures")
-  set(KEEL_GPU_ARCHITECTURES "${CMAKE_HIP_ARCHITECTURES}")
+  set(KEEL_GPU_ARCHITECTURES "${CMAKE_HIP_ARCHITECTURES}" CACHE INTERNAL "For keel_add_sources")
   target_compile_definitions(keel_options INTERFACE KEEL_HAS_GPU KEEL_HIP)
   target_compile_definitions(keel_gpu_runtime INTERFACE __HIP_PLATFORM_AMD__)
   target_include_directories(keel_gpu_runtime SYSTEM INTERFACE ${KEEL_HIP_INCLUDE})

@@ -1,5 +1,3 @@
-find_package(ZLIB REQUIRED)
-
 keel_add_tests(doctor
   SOURCES doctor_test.cpp
   LIBRARIES keel::doctor ZLIB::ZLIB)

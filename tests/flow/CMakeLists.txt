@@ -1,5 +1,3 @@
-find_package(PNG REQUIRED)
-
 keel_add_tests(flow_front
   SOURCES body_test.cpp plotfile_test.cpp settings_test.cpp
   LIBRARIES keel::flow_front PNG::PNG

@@ -1,9 +1,7 @@
-find_package(ZLIB REQUIRED)
-
 keel_add_tests(lattice
   SOURCES chain_test.cpp command_test.cpp dirac_test.cpp field_test.cpp file_test.cpp
           samples.kernels.cpp solver_test.cpp
-  LIBRARIES keel::lattice ZLIB::ZLIB
+  LIBRARIES keel::hdf5 keel::lattice ZLIB::ZLIB
   RANKS 2 4)
 
 add_executable(wilson_loops)

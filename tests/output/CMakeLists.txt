@@ -1,5 +1,3 @@
-find_package(PNG REQUIRED)
-
 keel_add_tests(output
   SOURCES picture_test.cpp
   LIBRARIES keel::output PNG::PNG)

@@ -1,5 +1,3 @@
-find_package(ZLIB REQUIRED)
-
 keel_add_layer(amr
   SOURCES
     # Laws and problems
@@ -14,6 +12,6 @@ keel_add_layer(amr
     checkpoint.cpp dump_layout.cpp dump_reader.cpp dump_writer.cpp job.cpp mesh_settings.cpp
     output_settings.cpp settings.cpp xdmf.cpp
     # Commands
-    check.cpp engine.cpp plot.cpp run.cpp
-  PUBLIC keel::driver keel::input keel::mesh
+    bench_cases.cpp check.cpp engine.cpp plot.cpp run.cpp
+  PUBLIC keel::driver keel::hdf5 keel::input keel::mesh
   PRIVATE ZLIB::ZLIB)

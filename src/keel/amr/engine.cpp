@@ -29,7 +29,8 @@ Engine engine(const std::vector<LawReader>& laws) {
           .check = [=](const RunRequest& request, int ranks, Index bytes,
                        Summary& summary) { return check(request, laws, ranks, bytes, summary); },
           .key_reference = [=] { return key_reference(laws); },
-          .plot = [](const PlotRequest& request) { ranks::on_root([&] { plot(request); }); }};
+          .plot = [](const PlotRequest& request) { ranks::on_root([&] { plot(request); }); },
+          .bench_cases = bench_cases};
 }
 
 }  // namespace keel::amr

@@ -23,6 +23,8 @@ std::optional<Error> check(const RunRequest& request, const std::vector<LawReade
 /// Every key, as Markdown.
 std::string key_reference(const std::vector<LawReader>& laws);
 
+std::vector<BenchCase> bench_cases();
+
 /// Draws a slice of a dump or a checkpoint. Call it on one rank.
 void plot(const PlotRequest& request);
 

@@ -44,8 +44,7 @@ std::vector<std::string> reversed_arguments(int argc, const char* const* argv) {
 CommandLine::CommandLine(const std::string& name, const std::string& description)
     : app_(description, name) {
   app_.require_subcommand(0, 1);
-  app_.set_version_flag(
-      "--version", fmt::format("keel {}, GPU back end: {}", KEEL_VERSION, describe_gpu_build()));
+  app_.set_version_flag("--version", describe_build);
 }
 
 CLI::App& CommandLine::add(CLI::App& parent, const std::string& name,

@@ -9,6 +9,9 @@
 
 namespace keel::cli {
 
+/// What --version prints.
+std::string describe_build();
+
 /// The commands of a program, and the options and frame that all of them share.
 class CommandLine {
  public:

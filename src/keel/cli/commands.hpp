@@ -7,6 +7,7 @@
 namespace keel::cli {
 
 void add_run_commands(CommandLine& commands, const Engines& engines);
+void add_bench_command(CommandLine& commands, const Engines& engines);
 void add_lattice_command(CommandLine& commands);
 void add_plot_command(CommandLine& commands, const Engines& engines);
 void add_spectral_commands(CommandLine& commands);

@@ -1,21 +1,44 @@
-#include "keel/amr/engine.hpp"
 #include "keel/cli/commands.hpp"
+
+#ifdef KEEL_HAS_AMR
+#include "keel/amr/engine.hpp"
+#endif
+#ifdef KEEL_HAS_FLOW
 #include "keel/flow/plotfile.hpp"
-#include "keel/spectral/tools/files.hpp"
+#endif
+#ifdef KEEL_HAS_LATTICE
+#include "keel/lattice/engine.hpp"
+#endif
+#ifdef KEEL_HAS_SPECTRAL
+#include "keel/spectral/tools/engine.hpp"
+#endif
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): run() catches them.
   using namespace keel;
-  // spectral comes last, as it claims every netCDF file.
   const Engines engines{
+#ifdef KEEL_HAS_AMR
       amr::engine(),
+#endif
+#ifdef KEEL_HAS_FLOW
       {.name = "flow", .owns_file = flow::is_plotfile, .plot = flow::plot},
-      {.name = "spectral", .owns_file = spectral::is_field_file, .plot = spectral::plot},
+#endif
+#ifdef KEEL_HAS_LATTICE
+      lattice::engine(),
+#endif
+#ifdef KEEL_HAS_SPECTRAL
+      spectral::engine(),  // Last, as it claims every netCDF file.
+#endif
   };
   cli::CommandLine commands("keel", "Simulations on GPUs, CPUs and clusters");
   cli::add_run_commands(commands, engines);
-  cli::add_lattice_command(commands);
   cli::add_plot_command(commands, engines);
-  cli::add_spectral_commands(commands);
+  cli::add_bench_command(commands, engines);
   cli::add_doctor_command(commands);
+#ifdef KEEL_HAS_LATTICE
+  cli::add_lattice_command(commands);
+#endif
+#ifdef KEEL_HAS_SPECTRAL
+  cli::add_spectral_commands(commands);
+#endif
   return commands.run(argc, argv);
 }

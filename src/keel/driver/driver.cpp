@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "keel/output/console.hpp"
+#include "keel/runtime/profile.hpp"
 #include "keel/runtime/ranks.hpp"
 #include "keel/runtime/sizes.hpp"
 
@@ -71,6 +72,9 @@ class Driver {
     summary.set("time", now.time);
     summary.set("finished", is_finished());
     summary.set("seconds_per_step", seconds_per_step_);
+    summary.set("cells_per_step",
+                per_later_step(simulation_.cell_steps() - first_step_.cell_steps));
+    summary.set("bytes_per_step", per_later_step(launched_bytes() - first_step_.bytes));
     return rate;
   }
 
@@ -78,6 +82,11 @@ class Driver {
   bool is_finished() const {
     const Moment now = simulation_.now();
     return now.step >= limits_.end.step || now.time >= limits_.end.time || simulation_.end_reason();
+  }
+
+  double per_later_step(double total) const {
+    const Index steps = simulation_.now().step - start_.step - 1;
+    return steps > 0 ? total / static_cast<double>(steps) : 0;
   }
 
   double fraction_done() const {
@@ -116,6 +125,7 @@ class Driver {
     const double seconds = ranks::max(watch.seconds());
     const Index after = simulation_.now().step;
     latest_step_seconds_ = seconds / static_cast<double>(after - before);
+    if (before == start_.step) first_step_ = {simulation_.cell_steps(), launched_bytes()};
     if (before > start_.step) stepping_seconds_ += seconds;
     seconds_per_step_ = before > start_.step
                             ? stepping_seconds_ / static_cast<double>(after - start_.step - 1)
@@ -186,6 +196,10 @@ class Driver {
   std::vector<std::optional<Index>> written_steps_;
   Progress progress_;
   Stopwatch rate_watch_;
+  struct {
+    double cell_steps = 0;
+    double bytes = 0;
+  } first_step_;  ///< The totals after it.
   double uncounted_cell_steps_ = 0;
   double stepping_seconds_ = 0;
   double latest_step_seconds_ = 0;

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "keel/driver/bench.hpp"
 #include "keel/driver/driver.hpp"
 #include "keel/output/picture.hpp"
 #include "keel/runtime/error.hpp"
@@ -40,6 +41,9 @@ struct Engine {
 
   /// Collective.
   std::function<void(const PlotRequest&)> plot;
+
+  /// For `keel bench`, sized for the selected device to take a second or two each.
+  std::function<std::vector<BenchCase>()> bench_cases;
 };
 
 using Engines = std::vector<Engine>;

@@ -131,11 +131,12 @@ std::string extents_of(const std::vector<PlotBox>& boxes, const Domain& grid) {
   return text;
 }
 
-/// yt takes the periodicity from here, once it has seen AMReX named.
+/// yt takes the periodic axes from Prob.lo_bc, once it has seen AMReX named.
 std::string job_info_of(const Domain& domain) {
-  std::string text = "An AMReX plotfile, written by keel\ngeometry.is_periodic =";
-  for (int d = 0; d < domain.dimensions; ++d) text += domain.is_periodic[d] ? " 1" : " 0";
-  return text + '\n';
+  std::string flags;
+  for (int d = 0; d < domain.dimensions; ++d) flags += domain.is_periodic[d] ? " 1" : " 0";
+  return fmt::format(
+      "An AMReX plotfile, written by keel\ngeometry.is_periodic ={0}\nProb.lo_bc ={0}\n", flags);
 }
 
 }  // namespace

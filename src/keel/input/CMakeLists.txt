@@ -1,6 +1,3 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(muparser REQUIRED IMPORTED_TARGET GLOBAL muparser)
-
 keel_add_layer(input
   SOURCES complaints.cpp deck.cpp formula.cpp keys.cpp parmparse_deck.cpp parmparse_tokens.cpp
           parthenon_deck.cpp section.cpp

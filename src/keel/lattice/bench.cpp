@@ -3,6 +3,7 @@
 #include "keel/lattice/bench.hpp"
 #include "keel/lattice/test_problem.hpp"
 #include "keel/output/console.hpp"
+#include "keel/runtime/profile.hpp"
 
 namespace keel::lattice {
 namespace {
@@ -54,9 +55,14 @@ void bench_hop_in(const BenchOptions& options, int copies, const char* precision
   summary.end_setup();
 
   // The parities alternate, as in a solver, so that neither finds its data in a cache.
-  const CallTimes times = time_calls([&] {
+  const auto apply = [&] {
     for (const int parity : {even, odd}) hop.apply(out[parity], parity, in[parity ^ 1]);
-  });
+  };
+  const CallTimes times = time_calls(apply);
+  const double bytes_before = launched_bytes();
+  apply();
+  summary.set("bytes", launched_bytes() - bytes_before);
+  summary.set("seconds", times.queued);
   Fermion<double> half(lattice, 1, copies);
   for (const int parity : {even, odd}) {
     convert(half, out[parity]);
@@ -138,6 +144,7 @@ void bench_solve(const BenchOptions& options, Summary& summary) {
   summary.end_setup();
 
   // The time runs from the links and the sources to the checked solution.
+  const double bytes_before = launched_bytes();
   ranks::barrier();
   const Stopwatch watch;
   Solver solver(u, options.action, options.solver, options.sources);
@@ -145,6 +152,7 @@ void bench_solve(const BenchOptions& options, Summary& summary) {
   wait_for_device();
   const double seconds = ranks::max(watch.seconds());
 
+  summary.set("bytes", launched_bytes() - bytes_before);
   double norm2 = 0;
   for (int s = 0; s < options.action.slices(); ++s) norm2 += norm2_of_copy(x, s);
   say(fmt::format("{}: {} iterations and {} updates in double", report.path, report.iterations,

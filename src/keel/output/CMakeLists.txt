@@ -1,9 +1,9 @@
-find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
-find_package(nlohmann_json REQUIRED)
-find_package(PNG REQUIRED)
-find_package(ZLIB REQUIRED)
-
 keel_add_layer(output
-  SOURCES canvas.cpp console.cpp files.cpp font.cpp hdf5.cpp picture.cpp seal.cpp summary.cpp
-  PUBLIC keel::runtime HDF5::HDF5
+  SOURCES canvas.cpp console.cpp files.cpp font.cpp picture.cpp seal.cpp summary.cpp
+  PUBLIC keel::runtime
   PRIVATE nlohmann_json::nlohmann_json PNG::PNG ZLIB::ZLIB)
+
+# Apart, so that a build or a program which needs one format can do without the other.
+if(TARGET HDF5::HDF5)
+  keel_add_layer(hdf5 SOURCES hdf5.cpp PUBLIC keel::output HDF5::HDF5)
+endif()

@@ -12,6 +12,7 @@ namespace keel {
 namespace {
 
 bool bar_on_screen = false;
+int quiet_scopes = 0;
 
 void erase_bar() {
   if (bar_on_screen) std::fputs("\r\033[K", stdout);
@@ -20,8 +21,11 @@ void erase_bar() {
 
 }  // namespace
 
+Quiet::Quiet() { ++quiet_scopes; }
+Quiet::~Quiet() { --quiet_scopes; }
+
 void say(const std::string& line) {
-  if (!ranks::is_root()) return;
+  if (!ranks::is_root() || quiet_scopes > 0) return;
   erase_bar();
   std::puts(line.c_str());
   std::fflush(stdout);
@@ -36,7 +40,7 @@ Progress::~Progress() { erase_bar(); }
 
 void Progress::update(double fraction, const std::string& detail) {
   const double elapsed = watch_.seconds();
-  if (!ranks::is_root() || elapsed < next_report_) return;
+  if (!ranks::is_root() || quiet_scopes > 0 || elapsed < next_report_) return;
   fraction = std::min(fraction, 1.0);
   const std::string left = fraction > 0 ? fmt::format("{:3.0f}%  {} left  ", 100 * fraction,
                                                       format_duration(elapsed / fraction - elapsed))

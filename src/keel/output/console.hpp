@@ -9,6 +9,15 @@ namespace keel {
 /// Prints a line on standard output, from the root rank only.
 void say(const std::string& line);
 
+/// While one exists, say() and Progress print nothing.
+class Quiet {
+ public:
+  Quiet();
+  Quiet(const Quiet&) = delete;
+  Quiet& operator=(const Quiet&) = delete;
+  ~Quiet();
+};
+
 /// Shows how far long work has come: a bar on a terminal, a line now and then in a batch log.
 /// Work that ends within a second shows nothing.
 class Progress {

@@ -10,12 +10,15 @@
 #include "keel/runtime/backend.hpp"
 #include "keel/runtime/error.hpp"
 #include "keel/runtime/profile.hpp"
+#include "keel/runtime/ranks.hpp"
 #include "keel/runtime/view.hpp"
 
 namespace keel {
 namespace {
 
 const std::type_info* latest_kernel = &typeid(void);
+
+double bytes_launched = 0;
 
 bool waits_after_each_launch() { return device_options().profile || device_options().sync_kernels; }
 
@@ -44,8 +47,15 @@ void detail::launch(const std::type_info& type, const Tiles& shape, const void* 
                     LaunchFunction run) {
   if (shape.count <= 0) return;
   latest_kernel = &type;
+  bytes_launched += static_cast<double>(shape.bytes);
   if (!waits_after_each_launch()) return run(shape, kernel);
   add_to_profile(type, shape.bytes, time_on_device([&] { run(shape, kernel); }));
+}
+
+double launched_bytes() {
+  double bytes = bytes_launched;
+  ranks::sum(std::span(&bytes, 1));
+  return bytes;
 }
 
 void Replay::run(const std::function<void()>& work) {
@@ -55,7 +65,14 @@ void Replay::run(const std::function<void()>& work) {
     if (!device().is_gpu || waits_after_each_launch() || ++runs_ <= runs_before_recording) {
       return work();
     }
-    recording_ = backend().record(work);
+    const double before = bytes_launched;
+    std::function<void()> graph = backend().record(work);
+    const double bytes = bytes_launched - before;
+    bytes_launched = before;
+    recording_ = [graph = std::move(graph), bytes] {
+      graph();
+      bytes_launched += bytes;
+    };
   }
   recording_();
 }

@@ -6,6 +6,7 @@
 #include <map>
 #include <string_view>
 
+#include "keel/runtime/profile.hpp"
 #include "keel/runtime/ranks.hpp"
 
 namespace keel {
@@ -13,6 +14,7 @@ namespace {
 
 Index bytes_in_use = 0;
 Index peak_bytes = 0;
+Index earlier_peak_bytes = 0;
 
 std::map<std::string_view, Index>& bytes_by_name() {
   static auto* const ledger = new std::map<std::string_view, Index>;  // Outlives static buffers.
@@ -40,7 +42,14 @@ const char* memory_name() { return device().is_gpu ? "GPU memory" : "memory"; }
 }  // namespace
 
 Index device_bytes_in_use() { return bytes_in_use; }
-Index peak_device_bytes() { return peak_bytes; }
+Index peak_device_bytes() { return std::max(earlier_peak_bytes, peak_bytes); }
+
+Index peak_device_bytes_during(const std::function<void()>& work) {
+  earlier_peak_bytes = peak_device_bytes();
+  peak_bytes = bytes_in_use;
+  work();
+  return peak_bytes;
+}
 
 Index available_device_bytes() {
   const Index limit = device_options().memory_limit;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <typeinfo>
 
@@ -11,6 +12,12 @@ void add_to_profile(const std::type_info& kernel, Index bytes, double seconds);
 
 /// A table of each kernel's time and share of the copy bandwidth, which this call measures.
 std::string profile_report();
+
+/// The bytes that the launches of all ranks have said they must move, since the start. Collective.
+double launched_bytes();
+
+/// The most device memory that this rank holds at any moment of `work`.
+Index peak_device_bytes_during(const std::function<void()>& work);
 
 /// Bytes read plus bytes written per second by a copy much larger than the device's caches.
 double measure_copy_bandwidth();

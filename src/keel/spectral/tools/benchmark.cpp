@@ -9,6 +9,7 @@
 
 #include "keel/output/console.hpp"
 #include "keel/runtime/memory.hpp"
+#include "keel/runtime/profile.hpp"
 #include "keel/runtime/ranks.hpp"
 #include "keel/runtime/strided_copy.hpp"
 #include "keel/spectral/direct_sum.hpp"
@@ -119,8 +120,10 @@ class Benchmark {
     Progress progress;
     const int steps = options_.warm_up_steps + options_.steps;
     for (int step = 1; step <= steps; ++step) {
+      const double bytes_before = launched_bytes();
       const double inverse = timed([&] { transform_.inverse(spectra(), grids()); });
       const double direct = timed([&] { transform_.direct(grids(), spectra()); });
+      summary.set("bytes_per_step", launched_bytes() - bytes_before);
       if (step == 1) {
         summary.set("seconds_to_first_step", summary.seconds());
         say(fmt::format("Set-up and first step (s): {:.3f}", summary.seconds()));
