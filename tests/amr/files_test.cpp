@@ -76,6 +76,21 @@ TEST(Outputs, ARunsNameStaysTextInXml) {
   EXPECT_THAT(xml, HasSubstr(">6 0 0 0 0 1 1 1 1 1 1 1 1 8 8<"));
 }
 
+TEST(Outputs, DescribeTheBlocksAlikeOnAnyRanks) {
+  const auto description = [](int ranks) {
+    const Folder folder;
+    summary_of(folder, {"run", source_path("examples/amr/advection.in"), "parthenon/time/nlim=0"},
+               ranks);
+    const std::filesystem::path dump = folder / "advection.out0.final.phdf";
+    return std::tuple(read_file(dump.string() + ".xdmf"), dataset_of(dump, "Locations/x"),
+                      dataset_of(dump, "VolumeLocations/y"), dataset_of(dump, "Blocks/xmin"),
+                      dataset_of(dump, "LogicalLocations"));
+  };
+  const auto alone = description(1);
+  EXPECT_THAT(std::get<0>(alone), ::testing::EndsWith("</Xdmf>\n"));
+  EXPECT_TRUE(description(3) == alone);
+}
+
 TEST(Outputs, PlotsDrawEachDimensionAndNameWhatIsMissing) {
   const Folder folder;
   for (int dimensions = 1; dimensions <= 3; ++dimensions) {

@@ -89,6 +89,21 @@ TEST(Images, SkipsTheContainerThatLinkingAdds) {
   EXPECT_EQ(units_of(nvidia_sample()), std::vector<doctor::Unit>{{*Architecture::parse("sm_86")}});
 }
 
+TEST(Images, AreFoundInEachMemberOfAStaticLibrary) {
+  const Folder folder;
+  folder.write("odd.txt", "x");
+  folder.write("a_member_with_a_long_name.o", nvidia_sample());
+  folder.write("b.o", elf_with(".nv_fatbin", nvidia_container(90, ".text.g")));
+  ASSERT_EQ(Process({"ar", "qcS", "lib.a", "odd.txt", "a_member_with_a_long_name.o", "b.o"},
+                    folder.path())
+                .wait()
+                .status,
+            0);
+  const Outcome outcome = run_keel(folder, {"doctor", "lib.a", "--gpu", "sm_90"});
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_THAT(outcome.output, HasSubstr("1 of its 2 units were built only for sm_86"));
+}
+
 TEST(Images, RefusesADecompressionBomb) {
   EXPECT_THROW(units_of(elf_with(".hip_fatbin", compressed(amd_bundle("gfx90a"), 1 << 29))),
                doctor::Malformed);

@@ -413,6 +413,7 @@ TEST(SpectralBenchmark, PassesItsCheckWithThePeersFlags) {
   EXPECT_LT(summary_of(folder, words({"--precision", "single", "--host-arrays", "-g", "F32",
                                       "--callmode", "1"}))["check_error"],
             1e-5);
+  EXPECT_LT(summary_of(folder, words({"-g", "N48"}))["check_error"], 1e-13);
   const Outcome strict = run_keel(folder, words({"--check", "0.01"}));
   EXPECT_EQ(strict.status, 4);
   EXPECT_EQ(count_of(strict.output, "med  (s):"), 3);

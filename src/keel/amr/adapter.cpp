@@ -64,17 +64,15 @@ std::optional<mesh::Tree> Adapter::decide(const mesh::Mesh& mesh) {
 
 void Adapter::follow(const mesh::Tree& before, const mesh::Tree& after) {
   std::vector<int> counts(after.size());
-  Index children = 0;
-  Index parents = 0;
-  for (int leaf = 0; leaf < after.size(); ++leaf) {
-    const mesh::Tree::Found old = before.find(after.location(leaf));
-    if (old.relation == mesh::Relation::same) counts[leaf] = merge_counts_[before.leaf(old.node)];
-    children += old.relation == mesh::Relation::coarser ? 1 : 0;
-    parents += old.relation == mesh::Relation::finer ? 1 : 0;
-  }
   const int family = after.geometry().children();
-  created_ += children / family * (family - 1);
-  destroyed_ += parents * (family - 1);
+  // Both trees list their leaves along the same curve, and no leaf changes by more than a level.
+  for (int leaf = 0, old = 0; leaf < after.size();) {
+    const int change = after.location(leaf).level - before.location(old).level;
+    if (change == 0) counts[leaf] = merge_counts_[old];
+    if (change != 0) (change > 0 ? created_ : destroyed_) += family - 1;
+    leaf += change > 0 ? family : 1;
+    old += change < 0 ? family : 1;
+  }
   merge_counts_ = std::move(counts);
 }
 

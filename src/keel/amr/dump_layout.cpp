@@ -68,51 +68,34 @@ void write_field_info(const hdf5::Node& file, const hdf5::Node& info, const Outp
   file.write_dataset("SparseDeallocCount", shape, std::vector<int>(shape[0] * shape[1]));
 }
 
-void write_coordinates(const hdf5::Node& file, const mesh::Tree& tree, const mesh::Box& box) {
-  const mesh::Geometry& geometry = tree.geometry();
-  for (const bool faces : {true, false}) {
-    const hdf5::Node group = file.create_group(faces ? "Locations" : "VolumeLocations");
-    for (int d = 0; d < 3; ++d) {
-      const int count = box.size[d] + (faces ? 1 : 0);
-      std::vector<double> values;
-      for (int leaf = 0; leaf < tree.size(); ++leaf) {
-        for (int i = box.lower[d]; i < box.lower[d] + count; ++i) {
-          values.push_back(faces ? geometry.face(tree.location(leaf), d, i)
-                                 : geometry.centre(tree.location(leaf), d, i));
-        }
-      }
-      group.write_dataset(std::string(1, "xyz"[d]),
-                          {static_cast<hsize_t>(tree.size()), static_cast<hsize_t>(count)}, values);
-    }
-  }
+/// `add_row(leaf, values)` appends the `row` of one block.
+template <class T, class AddRow>
+BlockTable table_of(const std::string& name, const mesh::Mesh& mesh, const hdf5::Shape& row,
+                    const AddRow& add_row) {
+  std::vector<T> values;
+  for (int block = 0; block < mesh.blocks(); ++block) add_row(mesh.first_leaf() + block, values);
+  hdf5::Shape shape{static_cast<hsize_t>(mesh.tree().size())};
+  shape.insert(shape.end(), row.begin(), row.end());
+  const std::span<const std::byte> bytes = std::as_bytes(std::span(values));
+  return {name,
+          hdf5::type_of<T>(),
+          shape,
+          static_cast<Index>(sizeof(T) * (row.empty() ? 1 : row[0])),
+          {bytes.begin(), bytes.end()}};
 }
 
-void write_blocks(const hdf5::Node& file, const Solver& solver) {
-  const mesh::Mesh& mesh = solver.mesh();
-  const mesh::Geometry& geometry = mesh.geometry();
-  const int ghost_cells = solver.settings().mesh.ghost_cells;
-  std::vector<Index> levels;
-  std::vector<Index> places;
-  std::vector<int> records;
-  std::vector<double> corners;
-  for (int leaf = 0; leaf < mesh.tree().size(); ++leaf) {
-    const mesh::Location& block = mesh.tree().location(leaf);
-    levels.push_back(block.level);
-    places.insert(places.end(), block.at.begin(), block.at.end());
-    records.insert(records.end(),
-                   {block.level + root_level(geometry), leaf,
-                    leaf - mesh.first_leaf(mesh.owner(leaf)), (ghost_cells + 1) / 2 + 1, 0});
-    for (int d = 0; d < geometry.dimensions; ++d)
-      corners.push_back(geometry.face(block, d, -ghost_cells));
-  }
-  const hsize_t count = levels.size();
-  file.write_dataset("Levels", {count}, levels);
-  file.write_dataset("LogicalLocations", {count, 3}, places);
-  const hdf5::Node blocks = file.create_group("Blocks");
-  blocks.write_dataset("loc.lx123", {count, 3}, places);
-  blocks.write_dataset("loc.level-gid-lid-cnghost-gflag", {count, 5}, records);
-  blocks.write_dataset("xmin", {count, static_cast<hsize_t>(geometry.dimensions)}, corners);
-  blocks.write_dataset("derefinement_count", {count, 1}, solver.adapter().merge_counts());
+BlockTable coordinates_of(const mesh::Mesh& mesh, const mesh::Box& box, int axis, bool faces) {
+  const int count = box.size[axis] + (faces ? 1 : 0);
+  return table_of<double>(
+      std::string(faces ? "Locations/" : "VolumeLocations/") + "xyz" [axis], mesh,
+      { static_cast<hsize_t>(count) },
+      [&](int leaf, std::vector<double>& values) {
+        const mesh::Location& block = mesh.tree().location(leaf);
+        for (int i = box.lower[axis]; i < box.lower[axis] + count; ++i) {
+          values.push_back(faces ? mesh.geometry().face(block, axis, i)
+                                 : mesh.geometry().centre(block, axis, i));
+        }
+      });
 }
 
 }  // namespace
@@ -122,6 +105,40 @@ hdf5::Shape field_shape(const Field& field, Index blocks, Index components, cons
   if (field.has_component_axis) shape.push_back(components);
   for (int d = 2; d >= 0; --d) shape.push_back(cells[d]);
   return shape;
+}
+
+std::vector<BlockTable> block_tables(const OutputSettings& output, const Solver& solver) {
+  const mesh::Mesh& mesh = solver.mesh();
+  const mesh::Tree& tree = mesh.tree();
+  const mesh::Geometry& geometry = mesh.geometry();
+  const int ghost_cells = solver.settings().mesh.ghost_cells;
+  const auto add_place = [&](int leaf, auto& values) {
+    values.insert(values.end(), tree.location(leaf).at.begin(), tree.location(leaf).at.end());
+  };
+  std::vector<BlockTable> tables{
+      table_of<Index>("Levels", mesh, {},
+                      [&](int leaf, auto& values) { values.push_back(tree.location(leaf).level); }),
+      table_of<Index>("LogicalLocations", mesh, {3}, add_place),
+      table_of<Index>("Blocks/loc.lx123", mesh, {3}, add_place),
+      table_of<int>("Blocks/loc.level-gid-lid-cnghost-gflag", mesh, {5},
+                    [&](int leaf, auto& values) {
+                      values.insert(values.end(),
+                                    {tree.location(leaf).level + root_level(geometry), leaf,
+                                     leaf - mesh.first_leaf(), (ghost_cells + 1) / 2 + 1, 0});
+                    }),
+      table_of<double>("Blocks/xmin", mesh, {static_cast<hsize_t>(geometry.dimensions)},
+                       [&](int leaf, auto& values) {
+                         for (int d = 0; d < geometry.dimensions; ++d)
+                           values.push_back(geometry.face(tree.location(leaf), d, -ghost_cells));
+                       }),
+      table_of<int>("Blocks/derefinement_count", mesh, {1}, [&](int leaf, auto& values) {
+        values.push_back(solver.adapter().merge_counts()[leaf]);
+      })};
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const bool faces : {true, false})
+      tables.push_back(coordinates_of(mesh, stored_box(geometry, output), axis, faces));
+  }
+  return tables;
 }
 
 void write_layout(const hdf5::Node& file, const OutputSettings& output, const Solver& solver,
@@ -144,8 +161,7 @@ void write_layout(const hdf5::Node& file, const OutputSettings& output, const So
   info.set("Multilevel", settings.mesh.is_adaptive || settings.mesh.has_levels() ? 1 : 0);
   write_grid_info(info, solver.mesh());
   write_field_info(file, info, output, solver);
-  write_coordinates(file, solver.mesh().tree(), box);
-  write_blocks(file, solver);
+  for (const char* group : {"Locations", "VolumeLocations", "Blocks"}) file.create_group(group);
   file.create_group("Input").set("File", deck_text);
   const hdf5::Node parameters = file.create_group("Params");
   for (const auto& [name, value] : settings.problem.parameters) parameters.set(name, value);

@@ -50,8 +50,7 @@ class DumpWriter {
     return offsets;
   }
 
-  void write_in_place(const std::vector<Index>& offsets) {
-    const OpenFile file(draft_, OpenFile::Mode::write);
+  void write_in_place(const OpenFile& file, const std::vector<Index>& offsets) {
     for_each_part([&](const mesh::Batch& batch, std::size_t n, std::span<const std::byte> bytes) {
       const Index components = fields_[output_.fields[n]].components;
       const Index first =
@@ -64,7 +63,6 @@ class DumpWriter {
                    bytes.subspan(run * (bytes.size() / runs), bytes.size() / runs));
       }
     });
-    file.sync();
   }
 
   /// HDF5 must place compressed chunks itself, so only one rank at a time can do this.
@@ -158,26 +156,38 @@ void write_dump(const std::filesystem::path& path, const OutputSettings& output,
                 const std::string& deck_text, double wall_seconds) {
   DumpWriter writer(path, output, solver);
   std::optional<PendingFile> pending;
+  const std::vector<BlockTable> tables = block_tables(output, solver);
+  std::vector<Index> table_offsets;
   std::vector<Index> offsets;
   ranks::on_root([&] {
     hdf5::Node file = hdf5::Node::create_file(pending.emplace(path).draft());
     write_layout(file, output, solver, deck_text, wall_seconds);
+    for (const BlockTable& table : tables)
+      table_offsets.push_back(
+          file.create_dataset(table.name, table.type, table.shape).file_offset());
     offsets = writer.create_fields(file);
     file.close();
   });
   offsets = ranks::broadcast(offsets);
+  table_offsets = ranks::broadcast(table_offsets);
 
-  if (output.compression == 0) ranks::together([&] { writer.write_in_place(offsets); });
+  ranks::together([&] {
+    const OpenFile file(PendingFile::draft_of(path), OpenFile::Mode::write);
+    for (std::size_t n = 0; n < tables.size(); ++n) {
+      file.write(table_offsets[n] + solver.mesh().first_leaf() * tables[n].row_bytes,
+                 tables[n].own_rows);
+    }
+    if (output.compression == 0) writer.write_in_place(file, offsets);
+    file.sync();
+  });
   for (int turn = 0; output.compression > 0 && turn < ranks::size(); ++turn) {
     ranks::together([&] {
       if (turn == ranks::rank()) writer.write_deflated();
     });
   }
   if (output.schedule.is_checkpoint) seal_file(PendingFile::draft_of(path), checkpoint_version);
-  ranks::on_root([&] {
-    pending->commit();
-    if (output.has_xdmf) write_xdmf(path, output, solver);
-  });
+  ranks::on_root([&] { pending->commit(); });
+  if (output.has_xdmf) write_xdmf(path, output, solver);
 }
 
 }  // namespace keel::amr

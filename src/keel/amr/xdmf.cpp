@@ -1,7 +1,10 @@
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "keel/amr/dump_layout.hpp"
 #include "keel/output/files.hpp"
+#include "keel/runtime/ranks.hpp"
 
 namespace keel::amr {
 namespace {
@@ -78,27 +81,44 @@ std::vector<std::string> grid_pieces(const std::string& file, const OutputSettin
 void write_xdmf(const std::filesystem::path& dump, const OutputSettings& output,
                 const Solver& solver) {
   const std::vector<std::string> pieces = grid_pieces(dump.filename(), output, solver);
-  PendingFile pending(std::filesystem::path(dump) += ".xdmf");
-  const OpenFile file(pending.draft(), OpenFile::Mode::write);
-  std::string text = fmt::format(
-      "<?xml version=\"1.0\" ?>\n<Xdmf Version=\"3.0\">\n<Information Name=\"TimeVaryingMetaData\" "
-      "Value=\"True\"/>\n<Domain>\n"
-      "<Grid Name=\"Mesh\" GridType=\"Collection\">\n<Information Name=\"Cycle\" "
-      "Value=\"{}\"/>\n<Time Value=\"{}\"/>\n",
-      solver.clock().cycle, solver.clock().time);
-  Index written = 0;
-  const auto flush = [&] {
-    file.write(written, std::as_bytes(std::span(text)));
-    written += std::ssize(text);
-    text.clear();
-  };
-  for (int leaf = 0; leaf < solver.mesh().tree().size(); ++leaf) {
-    text += fmt::format("{}", fmt::join(pieces, std::to_string(leaf)));
-    if (text.size() > std::size_t{1} << 22) flush();
+  std::string text;
+  if (ranks::is_root()) {
+    text = fmt::format(
+        "<?xml version=\"1.0\" ?>\n<Xdmf Version=\"3.0\">\n<Information "
+        "Name=\"TimeVaryingMetaData\" "
+        "Value=\"True\"/>\n<Domain>\n"
+        "<Grid Name=\"Mesh\" GridType=\"Collection\">\n<Information Name=\"Cycle\" "
+        "Value=\"{}\"/>\n<Time Value=\"{}\"/>\n",
+        solver.clock().cycle, solver.clock().time);
   }
-  text += "</Grid>\n</Domain>\n</Xdmf>\n";
-  flush();
-  pending.commit();
+  const mesh::Mesh& mesh = solver.mesh();
+  const std::string closing =
+      ranks::rank() == ranks::size() - 1 ? "</Grid>\n</Domain>\n</Xdmf>\n" : "";
+  // The text can outgrow the fields of small blocks, so it is measured first and written in pieces.
+  const Index fixed_bytes = std::ssize(fmt::format("{}", fmt::join(pieces, "")));
+  Index bytes = std::ssize(text) + std::ssize(closing);
+  for (int block = 0; block < mesh.blocks(); ++block) {
+    bytes += fixed_bytes +
+             (std::ssize(pieces) - 1) * std::ssize(std::to_string(mesh.first_leaf() + block));
+  }
+  const std::vector<Index> sizes = ranks::gather(std::vector{bytes});
+  Index offset = std::reduce(sizes.begin(), sizes.begin() + ranks::rank());
+
+  const std::filesystem::path path = std::filesystem::path(dump) += ".xdmf";
+  std::optional<PendingFile> pending;
+  ranks::on_root([&] { pending.emplace(path); });
+  ranks::together([&] {
+    const OpenFile file(PendingFile::draft_of(path), OpenFile::Mode::write);
+    for (int block = 0; block < mesh.blocks(); ++block) {
+      text += fmt::format("{}", fmt::join(pieces, std::to_string(mesh.first_leaf() + block)));
+      if (text.size() < std::size_t{1} << 22) continue;
+      file.write(offset, std::as_bytes(std::span(text)));
+      offset += std::ssize(std::exchange(text, ""));
+    }
+    file.write(offset, std::as_bytes(std::span(text += closing)));
+    file.sync();
+  });
+  ranks::on_root([&] { pending->commit(); });
 }
 
 }  // namespace keel::amr

@@ -71,7 +71,8 @@ void add_spectral_benchmark(CommandLine& commands, CLI::App& parent) {
   };
   number("-t,--truncation", options->truncation, "The triangular truncation", 0,
          spectral::highest_truncation);
-  command.add_option("-g,--grid", options->grid, "O<N> or F<N>; by default O<truncation + 1>");
+  command.add_option("-g,--grid", options->grid,
+                     "O<N>, F<N> or N<N>; by default O<truncation + 1>");
   number("-n,--niter", options->steps, "Timed steps", 1, 1 << 24);
   number("--niter-warmup", options->warm_up_steps, "Untimed steps before them", 0, 1 << 24);
   number("-l,--nlev", options->levels, "Levels", 1);

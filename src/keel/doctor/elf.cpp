@@ -1,6 +1,9 @@
 #include "keel/doctor/elf.hpp"
 
+#include <ar.h>
 #include <elf.h>
+
+#include <charconv>
 
 namespace keel::doctor {
 namespace {
@@ -56,6 +59,25 @@ void read_dynamic(Bytes entries, Bytes strings, ElfFile& elf) {
 }  // namespace
 
 bool is_elf64(Bytes file) { return file.view().starts_with(ELFMAG "\2\1"); }
+
+std::optional<std::vector<Bytes>> archive_members(Bytes file) {
+  if (file.view().starts_with("!<thin>\n"))
+    throw Malformed("it is a thin archive, which only names its members");
+  if (!file.view().starts_with(ARMAG)) return std::nullopt;
+  std::vector<Bytes> members;
+  for (std::uint64_t offset = SARMAG; offset < file.size();) {
+    const auto header = file.read<ar_hdr>(offset, "a member's header");
+    std::uint64_t size = 0;
+    if (std::from_chars(std::begin(header.ar_size), std::end(header.ar_size), size).ec !=
+        std::errc()) {
+      throw Malformed("a member's header is garbled");
+    }
+    const Bytes member = file.part(offset + sizeof header, size, "a member");
+    if (is_elf64(member)) members.push_back(member);
+    offset += sizeof header + size + size % 2;
+  }
+  return members;
+}
 
 ElfFile read_elf(Bytes file) {
   if (!is_elf64(file)) {

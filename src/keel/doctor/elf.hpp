@@ -1,6 +1,7 @@
 // The parts of an ELF file that say which GPU code it holds and which libraries it needs.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,9 @@ struct ElfFile {
 };
 
 bool is_elf64(Bytes file);
+
+/// The 64-bit ELF members of a static library; nothing if `file` is not one. Throws Malformed.
+std::optional<std::vector<Bytes>> archive_members(Bytes file);
 
 /// Throws Malformed unless `file` is a whole 64-bit little-endian ELF file.
 ElfFile read_elf(Bytes file);

@@ -103,7 +103,7 @@ class Loader {
         throw Error(
             Status::bad_input,
             fmt::format("cannot examine {}: {}", printable(waiting_.front().path), fault.what()),
-            "Name a compiled program or shared library, and check that it was copied whole.");
+            "Name a compiled program or library, and check that it was copied whole.");
       }
     }
     return std::move(program_);
@@ -117,6 +117,14 @@ class Loader {
 
   void visit(const Request& request) {
     const MappedFile file(request.path);
+    if (const auto members = archive_members(file.bytes())) {
+      std::vector<Unit>& units = program_.files.emplace_back(LinkedFile{request.path}).units;
+      for (const Bytes member : *members) {
+        const std::vector<Unit> more = find_gpu_code(read_elf(member));
+        units.insert(units.end(), more.begin(), more.end());
+      }
+      return;
+    }
     const ElfFile elf = read_elf(file.bytes());
     program_.files.push_back({request.path, find_gpu_code(elf)});
 

@@ -1,6 +1,30 @@
 #include "keel/mesh/regrid.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 namespace keel::mesh {
+namespace {
+
+/// In order, the new leaves that this rank owns or that cover what it owned.
+std::vector<int> leaves_of_concern(const Mesh& before, const Mesh& after) {
+  std::vector<int> leaves(after.blocks());
+  std::iota(leaves.begin(), leaves.end(), after.first_leaf());
+  const Tree& tree = after.tree();
+  for (int block = 0; before.ranks() > 1 && block < before.blocks(); ++block) {
+    const Tree::Found found = tree.find(before.location(block));
+    const bool is_split = found.relation == Relation::finer;
+    const int first = is_split ? tree.child_leaf(found.node, {}) : tree.leaf(found.node);
+    for (int leaf = first; leaf < first + (is_split ? tree.geometry().children() : 1); ++leaf) {
+      if (!after.owns(leaf)) leaves.push_back(leaf);
+    }
+  }
+  std::sort(leaves.begin(), leaves.end());
+  leaves.erase(std::unique(leaves.begin(), leaves.end()), leaves.end());
+  return leaves;
+}
+
+}  // namespace
 
 void Regridder::plan(const Mesh& before, const Mesh& after, int components) {
   const Geometry& geometry = before.geometry();
@@ -20,7 +44,7 @@ void Regridder::plan(const Mesh& before, const Mesh& after, int components) {
   BufferLayout layout(components);
   Arrivals arrivals;
 
-  for (int leaf = 0; leaf < after.tree().size(); ++leaf) {
+  for (const int leaf : leaves_of_concern(before, after)) {
     const Tree::Found old = old_tree.find(after.tree().location(leaf));
     const int block = leaf - after.first_leaf();
 

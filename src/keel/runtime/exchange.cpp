@@ -4,6 +4,7 @@
 
 #include "keel/runtime/memory.hpp"
 #include "keel/runtime/mpi_api.hpp"
+#include "keel/runtime/profile.hpp"
 #include "keel/runtime/ranks.hpp"
 
 namespace keel {
@@ -95,6 +96,8 @@ void Exchange::start_bytes(View<const std::byte> from, const std::vector<Message
   if (state.staged) stage(state.receives, state.incoming);
   post(state.receives, MPI_Irecv, state.requests);
   post(outgoing, MPI_Isend, state.requests);
+  traffic.messages += std::ssize(outgoing);
+  for (const auto& part : outgoing) traffic.message_bytes += part.on_device.size();
 }
 
 void Exchange::finish() {

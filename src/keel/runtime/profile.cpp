@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "keel/runtime/launch.hpp"
+#include "keel/runtime/ranks.hpp"
 
 namespace keel {
 namespace {
@@ -50,6 +51,11 @@ std::string profile_report() {
                           100 * row.seconds / seconds, row.launches,
                           1e6 * row.seconds / static_cast<double>(row.launches), rate / 1e9,
                           100 * rate / bandwidth, kernel_name(*row.type));
+  }
+  if (ranks::size() > 1) {
+    report += fmt::format(
+        "The first rank sent {} messages with {} bytes, and joined {} reductions and gathers.\n",
+        traffic.messages, traffic.message_bytes, traffic.collectives);
   }
   return report;
 }

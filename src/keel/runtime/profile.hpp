@@ -10,6 +10,14 @@ namespace keel {
 
 void add_to_profile(const std::type_info& kernel, Index bytes, double seconds);
 
+/// What this rank has sent, and the collective calls that it has joined, since the start.
+struct Traffic {
+  Index messages = 0;
+  Index message_bytes = 0;
+  Index collectives = 0;
+};
+inline Traffic traffic;
+
 /// A table of each kernel's time and share of the copy bandwidth, which this call measures.
 std::string profile_report();
 

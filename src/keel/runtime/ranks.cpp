@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "keel/runtime/mpi_api.hpp"
+#include "keel/runtime/profile.hpp"
 #include "keel/runtime/sizes.hpp"
 #include "keel/runtime/stopwatch.hpp"
 
@@ -79,6 +80,7 @@ void wait_unless_lowest_failure() {
 template <class T>
 void combine(std::span<T> values, MPI_Datatype type, MPI_Op operation) {
   if (world.size == 1) return;
+  ++traffic.collectives;
   check(MPI_Allreduce(MPI_IN_PLACE, values.data(), checked_int(std::ssize(values), "a reduction"),
                       type, operation, world.work));
 }
@@ -205,6 +207,7 @@ void sum(std::span<double> values) {
   if (world.size == 1) return;
   const int count = checked_int(std::ssize(values), "a reduction");
   std::vector<double> all(values.size() * world.size);
+  ++traffic.collectives;
   check(MPI_Allgather(values.data(), count, MPI_DOUBLE, all.data(), count, MPI_DOUBLE, world.work));
   std::fill(values.begin(), values.end(), 0);
   for (std::size_t i = 0; i < all.size(); ++i) values[i % values.size()] += all[i];
@@ -215,6 +218,7 @@ std::vector<std::byte> gather_bytes(std::span<const std::byte> mine) {
   const char* const what = "the size of a gathered list";
   const int count = checked_int(std::ssize(mine), what);
   std::vector<int> counts(world.size);
+  ++traffic.collectives;
   check(MPI_Allgather(&count, 1, MPI_INT, counts.data(), 1, MPI_INT, world.work));
   std::vector<int> offsets;
   Index total = 0;

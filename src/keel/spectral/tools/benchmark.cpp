@@ -13,6 +13,7 @@
 #include "keel/runtime/ranks.hpp"
 #include "keel/runtime/strided_copy.hpp"
 #include "keel/spectral/direct_sum.hpp"
+#include "keel/spectral/tools/formats.hpp"
 #include "keel/spectral/tools/noise.hpp"
 #include "keel/spectral/transform.hpp"
 
@@ -308,7 +309,7 @@ void run_benchmark(const BenchmarkOptions& options, Summary& summary) {
                 fmt::format("Ask for 1 to {} fields.", most_fields));
   }
   const Grid grid =
-      options.grid.empty() ? Grid::octahedral(options.truncation + 1) : Grid::named(options.grid);
+      options.grid.empty() ? Grid::octahedral(options.truncation + 1) : grid_named(options.grid);
   options.single_precision ? Benchmark<float>(options, grid).run(summary)
                            : Benchmark<double>(options, grid).run(summary);
 }
