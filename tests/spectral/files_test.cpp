@@ -1,9 +1,9 @@
 #include <netcdf.h>
 
 #include "keel/output/files.hpp"
+#include "keel/output/netcdf.hpp"
 #include "keel/spectral/tools/files.hpp"
 #include "keel/spectral/tools/grib.hpp"
-#include "keel/spectral/tools/netcdf.hpp"
 #include "spectral/samples.hpp"
 #include "support/program.hpp"
 

@@ -7,3 +7,6 @@ keel_add_layer(output
 if(TARGET HDF5::HDF5)
   keel_add_layer(hdf5 SOURCES hdf5.cpp PUBLIC keel::output HDF5::HDF5)
 endif()
+if(TARGET PkgConfig::netcdf)
+  keel_add_layer(netcdf SOURCES netcdf.cpp PUBLIC keel::output PkgConfig::netcdf)
+endif()

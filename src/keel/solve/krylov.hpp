@@ -126,18 +126,30 @@ class Watch {
   int futile_updates_ = 0;
 };
 
+/// What a solve needs beside its method. Kept for many solves with one method, it spares them all
+/// allocations and lets them share one graph.
+template <class Exact>
+struct Workspace {
+  explicit Workspace(const Exact& shape) : sweeper(shape.layout().systems), defect(shape.like()) {}
+
+  Sweeper sweeper;
+  Exact defect;
+  Replay replay;
+};
+
 /// Improves x until |b - A x| meets the tolerance, where A is `exact`. The method may hold a
 /// cheaper copy of A and vectors of a lower precision. Collective.
 template <class Method, class Exact>
 Report solve(Method& method, const std::type_identity_t<Operator<Exact>>& exact, Exact& x,
-             const Exact& b, const Control& control) {
+             const Exact& b, const Control& control, Workspace<Exact>& workspace) {
   using Vector = typename Method::Vector;
   using Correction = typename Method::Correction;
   const int systems = b.layout().systems;
-  Sweeper sweeper(systems);
-  Exact defect = b.like();
+  Sweeper& sweeper = workspace.sweeper;
+  Exact& defect = workspace.defect;
+  sweeper.write(std::vector<Scalars>(systems, Scalars{}));
   const auto measure = [&](bool x_is_zero) {
-    if (!x_is_zero) exact(defect, x);
+    x_is_zero ? defect.clear() : exact(defect, x);
     sweeper.run<KeepResidual>(b, 3, Defect<Exact>{defect.view(), b.view()}, Systems::all);
     return sweeper.read();
   };
@@ -176,8 +188,8 @@ Report solve(Method& method, const std::type_identity_t<Operator<Exact>>& exact,
   const auto iterate = [&] {
     for (int i = 0; i < batch; ++i) method.iterate(sweeper);
   };
-  for (Replay replay;;) {
-    control.replay&& ranks::size() == 1 ? replay.run(iterate) : iterate();
+  while (true) {
+    control.replay&& ranks::size() == 1 ? workspace.replay.run(iterate) : iterate();
     state = sweeper.read();
     bool wants_update = all_rest();
     double progress = 1;
@@ -210,6 +222,13 @@ Report solve(Method& method, const std::type_identity_t<Operator<Exact>>& exact,
     method.correction().clear();
     drifted ? method.restart(sweeper) : method.resume(sweeper);
   }
+}
+
+template <class Method, class Exact>
+Report solve(Method& method, const std::type_identity_t<Operator<Exact>>& exact, Exact& x,
+             const Exact& b, const Control& control) {
+  Workspace<Exact> workspace(b);
+  return solve(method, exact, x, b, control, workspace);
 }
 
 }  // namespace keel::solve

@@ -8,9 +8,9 @@ keel_add_layer(spectral
 if(KEEL_PROGRAM)
   keel_add_layer(spectral_tools
     SOURCES tools/benchmark.cpp tools/converter.cpp tools/engine.cpp tools/files.cpp tools/grib.cpp
-            tools/grib_conversion.cpp tools/netcdf.cpp tools/netcdf_conversion.cpp
+            tools/grib_conversion.cpp tools/netcdf_conversion.cpp
             tools/netcdf_fields.cpp tools/netcdf_output.cpp tools/noise.kernels.cpp
-    PUBLIC keel::spectral keel::driver PkgConfig::netcdf
+    PUBLIC keel::spectral keel::driver keel::netcdf
     PRIVATE eccodes)
 endif()
 

@@ -66,10 +66,6 @@ class MapSampler {
 
 }  // namespace
 
-void refuse_file(const fs::path& path, const std::string& cause, const std::string& remedy) {
-  throw Error(Status::bad_input, fmt::format("{}: {}", path.string(), cause), remedy);
-}
-
 void refuse_missing_value(const fs::path& path, const std::string& field, Index position) {
   refuse_file(path, fmt::format("{} has missing values, the first at position {}", field, position),
               "A transform needs the whole sphere. Fill the gaps first, as with cdo setmisstonn.");

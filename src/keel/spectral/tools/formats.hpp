@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "keel/output/netcdf.hpp"
 #include "keel/spectral/grid.hpp"
 #include "keel/spectral/tools/files.hpp"
 
@@ -34,10 +35,6 @@ Index convert_grib(const Conversion& conversion, Summary& summary);
 /// `name` is empty for the first field.
 Map read_netcdf_map(const std::filesystem::path& path, const std::string& name, Index level);
 Map read_grib_map(const std::filesystem::path& path, const std::string& name, Index level);
-
-/// Throws an Error with Status::bad_input that names the file.
-[[noreturn]] void refuse_file(const std::filesystem::path& path, const std::string& cause,
-                              const std::string& remedy);
 
 [[noreturn]] void refuse_missing_value(const std::filesystem::path& path, const std::string& field,
                                        Index position);

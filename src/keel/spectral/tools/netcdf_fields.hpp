@@ -8,8 +8,8 @@
 #include <set>
 #include <vector>
 
+#include "keel/output/netcdf.hpp"
 #include "keel/spectral/tools/formats.hpp"
-#include "keel/spectral/tools/netcdf.hpp"
 
 namespace keel::spectral {
 

@@ -1,4 +1,4 @@
-#include "keel/spectral/tools/netcdf.hpp"
+#include "keel/output/netcdf.hpp"
 
 #include <fmt/core.h>
 #include <netcdf.h>
@@ -11,9 +11,8 @@
 
 #include "keel/output/files.hpp"
 #include "keel/runtime/sizes.hpp"
-#include "keel/spectral/tools/formats.hpp"
 
-namespace keel::spectral {
+namespace keel {
 namespace {
 
 using NetcdfName = std::array<char, NC_MAX_NAME + 1>;
@@ -83,6 +82,11 @@ struct Slab {
 
 }  // namespace
 
+void refuse_file(const std::filesystem::path& path, const std::string& cause,
+                 const std::string& remedy) {
+  throw Error(Status::bad_input, fmt::format("{}: {}", path.string(), cause), remedy);
+}
+
 // An absolute path cannot be taken for the address of a server.
 Netcdf::Netcdf(std::filesystem::path path) : path_(std::move(path)), writing_(false) {
   check(nc_open(std::filesystem::canonical(path_).c_str(), NC_NOWRITE, &id_),
@@ -101,6 +105,21 @@ Netcdf::Netcdf(std::filesystem::path path, const Netcdf& model, Index largest)
   const int mode = format == NC_FORMAT_NETCDF4 || format == NC_FORMAT_NETCDF4_CLASSIC ? NC_NETCDF4
                    : format == NC_FORMAT_64BIT_DATA || largest > 4'000'000'000 ? NC_64BIT_DATA
                                                                                : NC_64BIT_OFFSET;
+  create(mode);
+}
+
+Netcdf::Netcdf(std::filesystem::path path, Writing writing)
+    : path_(std::move(path)), writing_(true) {
+  if (writing != Writing::more_records) {
+    create(writing == Writing::large_variables ? NC_64BIT_DATA : NC_64BIT_OFFSET);
+    return;
+  }
+  check(nc_open(std::filesystem::absolute(path_).c_str(), NC_WRITE, &id_), "opening it");
+  int earlier = 0;
+  check(nc_set_fill(id_, NC_NOFILL, &earlier), "opening it");
+}
+
+void Netcdf::create(int mode) {
   check(nc_create(std::filesystem::canonical(path_).c_str(), mode, &id_), "creating it");
   int earlier = 0;
   check(nc_set_fill(id_, NC_NOFILL, &earlier), "creating it");
@@ -305,4 +324,4 @@ void Netcdf::set(int variable, const char* attribute, int type, double number) {
   check(nc_put_att_double(id_, variable, attribute, type, 1, &number), attribute);
 }
 
-}  // namespace keel::spectral
+}  // namespace keel

@@ -9,7 +9,11 @@
 
 #include "keel/runtime/portability.hpp"
 
-namespace keel::spectral {
+namespace keel {
+
+/// Throws an Error with Status::bad_input about a data file.
+[[noreturn]] void refuse_file(const std::filesystem::path& path, const std::string& cause,
+                              const std::string& remedy);
 
 class Netcdf {
  public:
@@ -31,6 +35,12 @@ class Netcdf {
 
   /// Opens a file to read. One that is cut short is refused.
   explicit Netcdf(std::filesystem::path path);
+
+  enum class Writing { small_variables, large_variables, more_records };
+
+  /// Makes an existing file a new one in a classic format, or opens it for more records.
+  /// A small variable, or each record of it, is under 4 GB.
+  Netcdf(std::filesystem::path path, Writing writing);
 
   /// Creates a file of the same kind as `model`, with room for variables of `largest` bytes.
   Netcdf(std::filesystem::path path, const Netcdf& model, Index largest);
@@ -77,6 +87,7 @@ class Netcdf {
   void close();
 
  private:
+  void create(int mode);
   void check_whole() const;
 
   std::filesystem::path path_;
@@ -84,4 +95,4 @@ class Netcdf {
   int id_ = -1;
 };
 
-}  // namespace keel::spectral
+}  // namespace keel
