@@ -167,6 +167,11 @@ TEST(FlowDecks, CountSomeLimitsFromTheRestart) {
   EXPECT_EQ(end.time, 3);
 }
 
+TEST(FlowDecks, HaveTheirKeysInTheManual) {
+  EXPECT_THAT(read_file(source_path("docs/flow-keys.md")),
+              HasSubstr(std::string(trimmed(key_reference()))));
+}
+
 TEST(InitialFields, GiveIamrsTotalsOnUniformMeshes) {
   KEEL_SKIP_WITHOUT_REFERENCE("flow/expected.json");
   int compared = 0;

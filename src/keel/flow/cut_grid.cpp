@@ -136,11 +136,23 @@ CutCell CutGrid::cell(const Int3& index) {
   return cell_after(index, closing_passes);
 }
 
+CellKind CutGrid::sampled_kind(const Int3& first, const Int3& last) const {
+  const auto is_inside = [&](const Int3& node) { return body_(position_of(in_domain(node))) >= 0; };
+  const bool is_solid = is_inside(first);
+  for (int k = first[2]; k <= last[2]; ++k) {
+    for (int j = first[1]; j <= last[1]; ++j) {
+      for (int i = first[0]; i <= last[0]; ++i) {
+        if (is_inside({i, j, k}) != is_solid) return CellKind::cut;
+      }
+    }
+  }
+  return is_solid ? CellKind::solid : CellKind::fluid;
+}
+
 CellKind CutGrid::kind_of_nodes(const Int3& first, const Int3& last) const {
   int axis = 0;
   for (int d = 1; d < 3; ++d) axis = last[d] - first[d] > last[axis] - first[axis] ? d : axis;
-  if (first == last)
-    return body_(position_of(in_domain(first))) >= 0 ? CellKind::solid : CellKind::fluid;
+  if (last[axis] - first[axis] < 2 || body_.settings().formula) return sampled_kind(first, last);
 
   // Nodes that wrap around a periodic axis form no region.
   const Int3 lower = in_domain(first);

@@ -34,6 +34,7 @@ class CutGrid {
 
   Int3 in_domain(Int3 node) const;
   Real3 position_of(const Int3& node) const;
+  CellKind sampled_kind(const Int3& first, const Int3& last) const;
   CellKind kind_of_nodes(const Int3& first, const Int3& last) const;
 
   bool is_in_body(const Int3& node);

@@ -109,9 +109,11 @@ std::vector<Indicator> read_indicators(Keys& keys, const Settings& settings) {
   }
   for (Section& unlisted : keys.sections("amr.")) {
     if (listed.contains(lower_case(unlisted.name()))) continue;
-    for (const auto& [key, help] : test_keys) unlisted.ignore({key});
-    unlisted.ignore(
-        {"field_name", "in_box_lo", "in_box_hi", "max_level", "start_time", "end_time"});
+    std::vector<std::string> names_of_keys{"field_name", "in_box_lo",  "in_box_hi",
+                                           "max_level",  "start_time", "end_time"};
+    for (const auto& [key, help] : test_keys) names_of_keys.push_back(key);
+    std::erase_if(names_of_keys, [&](const std::string& key) { return !unlisted.has(key); });
+    unlisted.ignore(names_of_keys);
   }
   return indicators;
 }

@@ -35,24 +35,22 @@ std::string Keys::spelling(const std::string& block, const std::string& key) con
   return naming_ == Naming::dotted && !block.empty() ? block + "." + key : key;
 }
 
-bool Keys::takes_any_key_below(const std::string& block) const {
-  const std::string name = lower_case(block) + ".";
-  return std::any_of(known_.begin(), known_.end(), [&](const auto& known) {
-    return known.second.takes_any_key && name.starts_with(known.first + ".");
-  });
-}
-
 std::vector<Complaint> Keys::unknown_dotted_keys() const {
   std::vector<std::string> names;
+  std::vector<std::string> open_prefixes;
   for (const auto& [lower, block] : known_) {
+    if (block.takes_any_key) open_prefixes.push_back(lower + ".");
     for (const auto& [lower_key, key] : block.keys) names.push_back(spelling(block.name, key));
   }
   std::vector<Complaint> unknown;
   for (const Deck::Block& block : deck_->blocks()) {
+    const std::string path = lower_case(block.name) + ".";
+    const auto starts_path = [&](const std::string& prefix) { return path.starts_with(prefix); };
+    if (std::any_of(open_prefixes.begin(), open_prefixes.end(), starts_path)) continue;
     const auto found = known_.find(lower_case(block.name));
     for (const auto& [lower, entry] : block.entries) {
       if (found != known_.end() && found->second.keys.contains(lower)) continue;
-      if (takes_any_key_below(block.name)) break;
+
       const std::string name = spelling(block.name, entry.name);
       const bool will_be_shown = unknown.size() < most_complaints_shown;
       unknown.push_back({entry.place, fmt::format("unknown key \"{}\"", name),
@@ -118,11 +116,13 @@ std::vector<std::string> Keys::finish(bool allow_unknown) {
 
 std::string Keys::reference() const {
   std::string text;
+  std::vector<std::string> open_blocks;
   for (const std::string& name : order_) {
     const KnownBlock& block = known_.at(name);
     if (naming_ == Naming::blocks) {
       text += fmt::format("### `<{}>`\n\n", block.name);
-    } else if (block.rows.empty() && block.without_effect.empty() && !block.takes_any_key) {
+    } else if (block.rows.empty() && block.without_effect.empty()) {
+      if (block.takes_any_key) open_blocks.push_back(block.name);
       continue;
     } else {
       text += block.name.empty() ? "### Without a prefix\n\n"
@@ -138,7 +138,10 @@ std::string Keys::reference() const {
     }
     if (block.takes_any_key) text += "Any key is accepted, without effect.\n\n";
   }
-  return text;
+  if (open_blocks.empty()) return text;
+  return text +
+         fmt::format("### Other prefixes\n\nAny key is accepted, without effect, under `{}.`.\n",
+                     fmt::join(open_blocks, ".`, `"));
 }
 
 }  // namespace keel

@@ -186,7 +186,6 @@ class Keys {
   std::string spelling(const std::string& block, const std::string& key) const;
   std::vector<Complaint> unknown_keys() const;
   std::vector<Complaint> unknown_dotted_keys() const;
-  bool takes_any_key_below(const std::string& block) const;
 
   const Deck* deck_ = nullptr;
   Naming naming_ = Naming::blocks;
