@@ -19,9 +19,9 @@ struct CgDirection {
 };
 
 /// Sums (p, r) and (p, q).
-template <class Vector>
+template <class Vector, class Direction>
 struct CgSlope {
-  Reads<Vector> p;
+  Reads<Direction> p;
   Reads<Vector> q;
   Reads<Vector> r;
 
@@ -33,11 +33,11 @@ struct CgSlope {
 };
 
 /// x += alpha p; r -= alpha q. Sums (q, r) and |r|^2.
-template <class Vector, class Correction>
+template <class Vector, class Correction, class Direction>
 struct CgAdvance {
   Writes<Correction> x;
   Writes<Vector> r;
-  Reads<Vector> p;
+  Reads<Direction> p;
   Reads<Vector> q;
 
   template <class Place>
@@ -74,20 +74,23 @@ struct CgEnd {
 /// Conjugate gradients, for a Hermitian positive operator. Each step minimises along its direction
 /// and is made conjugate to the last one explicitly. In exact arithmetic that is the textbook
 /// method; it also bears 16-bit rounding, replaced residuals and a preconditioner that varies.
-template <class V, class C = V>
+template <class V, class C = V, class D = V>
 class Cg {
  public:
   using Vector = V;
   using Correction = C;  ///< Sums the steps between two updates, so it may want more digits.
+  /// What the preconditioner returns. If it is not Vector, it needs one, and `shaped_like(vector)`.
+  using Direction = D;
+  using Matrix = std::function<void(Vector& out, const Direction& in)>;
+  using Preconditioner = std::function<void(Direction& out, const Vector& in)>;
 
   /// The two vectors become the method's work space.
-  Cg(Vector residual, Correction correction, Operator<Vector> matrix,
-     Operator<Vector> preconditioner = {})
+  Cg(Vector residual, Correction correction, Matrix matrix, Preconditioner preconditioner = {})
       : matrix_(std::move(matrix)),
         preconditioner_(std::move(preconditioner)),
         x_(std::move(correction)),
         r_(std::move(residual)) {
-    if (preconditioner_) z_.emplace(r_.like());
+    if (preconditioner_) z_.emplace(p_.like());
   }
 
   Vector& residual() { return r_; }
@@ -96,6 +99,7 @@ class Cg {
   void restart(Sweeper& /*sweeper*/) {
     p_.clear();
     q_.clear();
+    if (z_) z_->clear();
   }
 
   /// Goes on after the residual was replaced.
@@ -106,22 +110,39 @@ class Cg {
   void iterate(Sweeper& sweeper) {
     if (z_) {
       preconditioner_(*z_, r_);
-      sweeper.run<CgBeta>(r_, 2, Products<Vector>{q_.view(), z_->view()});
+      sweeper.run<CgBeta>(r_, 2, Products<Vector, D>{q_.view(), z_->view()});
     }
-    sweeper.run(r_, 3, CgDirection<Vector>{p_.view(), (z_ ? *z_ : r_).view()});
+    sweeper.run(r_, 3, CgDirection<D>{p_.view(), preconditioned().view()});
     matrix_(q_, p_);
-    sweeper.run<CgAlpha>(r_, 3, CgSlope<Vector>{p_.view(), q_.view(), r_.view()});
-    sweeper.run<CgEnd>(r_, 6, CgAdvance<V, C>{x_.view(), r_.view(), p_.view(), q_.view()});
+    sweeper.run<CgAlpha>(r_, 3, CgSlope<V, D>{p_.view(), q_.view(), r_.view()});
+    sweeper.run<CgEnd>(r_, 6, CgAdvance<V, C, D>{x_.view(), r_.view(), p_.view(), q_.view()});
   }
 
  private:
-  Operator<Vector> matrix_;
-  Operator<Vector> preconditioner_;
+  static constexpr bool has_one_type = std::is_same_v<V, D>;
+
+  Direction new_direction() const {
+    if constexpr (has_one_type) {
+      return r_.like();
+    } else {
+      return Direction::shaped_like(r_);
+    }
+  }
+
+  const Direction& preconditioned() const {
+    if constexpr (has_one_type) {
+      if (!z_) return r_;
+    }
+    return *z_;
+  }
+
+  Matrix matrix_;
+  Preconditioner preconditioner_;
   Correction x_;
   Vector r_;
-  Vector p_ = r_.like();
+  Direction p_ = new_direction();
   Vector q_ = r_.like();
-  std::optional<Vector> z_;
+  std::optional<Direction> z_;
 };
 
 }  // namespace keel::solve

@@ -172,10 +172,10 @@ class Sweeper {
 };
 
 /// Sums (a, b) and |a|^2.
-template <class Vector>
+template <class Vector, class Other = Vector>
 struct Products {
   Reads<Vector> a;
-  Reads<Vector> b;
+  Reads<Other> b;
 
   template <class Place>
   KEEL_INLINE Sums operator()(const Place& at, const Scalars& /*scalars*/) const {

@@ -1,0 +1,281 @@
+#include "keel/mesh/elliptic/node_stencil.hpp"
+#include "keel/mesh/elliptic/smoothing.hpp"
+
+namespace keel::mesh {
+
+struct NarrowWeights {
+  View<const double> from;
+  View<float> to;
+  double unit;
+
+  KEEL_HD void operator()(Index i) const {
+    to[i] = static_cast<float>(from[i] < 0 ? from[i] : unit * from[i]);
+  }
+};
+
+struct WidenValues {
+  View<const float> from;
+  View<double> to;
+
+  KEEL_HD void operator()(Index i) const { to[i] = from[i]; }
+};
+
+template <int D>
+struct SumDiagonal {
+  NodeStencil<D, float> stencil;
+  int first;
+  View<float> diagonal;
+
+  KEEL_HD void operator()(Index number) const {
+    const int at = first + static_cast<int>(number);
+    float sum = 0;
+    KEEL_UNROLL
+    for (int corner = 0; corner < 1 << D; ++corner) {
+      sum += stencil.diagonal_share(stencil.a.weights[at - stencil.step_to(corner)], corner);
+    }
+    diagonal[at] = sum;
+  }
+};
+
+struct InvertDiagonal {
+  View<const Role> roles;
+  View<float> values;
+
+  KEEL_HD void operator()(Index i) const {
+    const float inverse = values[i] > least_diagonal ? 1 / values[i] : 0;
+    const Role role = roles[i];
+    values[i] = role == Role::owner     ? inverse
+                : role == Role::copy    ? -inverse
+                : role == Role::hanging ? -1.0F
+                                        : 0.0F;
+  }
+};
+
+template <int D, class X, bool subtracts>
+struct ApplyElements {
+  NodeStencil<D, double> stencil;
+  View<const X> x;
+  View<double> result;
+
+  KEEL_INLINE void operator()(int at, int count) const {
+    const Run<double> image = stencil(x, at, count);
+    store_run(result, at, subtracts ? load_run<double>(result, at, count) - image : image, count);
+  }
+};
+
+struct StartNodes {
+  View<const double> r;
+  View<const float> scale;
+  View<float> x;
+  float weight;
+
+  KEEL_INLINE void operator()(int at, int count) const {
+    store_run(x, at, weight * load_run<float>(scale, at, count) * load_run<float>(r, at, count),
+              count);
+  }
+};
+
+/// Only the owner carries the old value, so that sharing the result counts it once.
+template <int D>
+struct RelaxNodes {
+  NodeStencil<D, float> stencil;
+  View<const double> r;
+  View<const float> scale;
+  View<const float> from;
+  View<float> to;
+  float keep;
+  float weight;
+
+  KEEL_INLINE void operator()(int at, int count) const {
+    const Run<float> factor = load_run<float>(scale, at, count);
+    const Run<float> residual = load_run<float>(r, at, count) - stencil(from, at, count);
+    const Run<float> kept =
+        select(factor > 0, keep * load_run<float>(from, at, count), Run<float>(0));
+    store_run(to, at, kept + weight * abs(factor) * residual, count);
+  }
+};
+
+/// A node takes the mean of the coarse values in the cells around it, weighted by their shares of
+/// its diagonal. That is linear interpolation, which follows jumps in sigma and the shape of
+/// bodies.
+template <int D>
+struct InterpolateToNodes {
+  NodeStencil<D, float> stencil;
+  FlatShape coarse;
+  Int3 shift;
+  View<const float> correction;
+  View<const float> scale;
+  View<float> x;
+
+  KEEL_INLINE void operator()(int block, const Int3& node) const {
+    const int at = stencil.a.shape.node(block, node);
+    float sum = 0;
+    KEEL_UNROLL
+    for (int corner = 0; corner < 1 << D; ++corner) {
+      const float weight = stencil.a.weights[at - stencil.step_to(corner)];
+      if (weight == 0) continue;
+      const Int3 cell = shifted(node, negated(corner_of(corner)));
+      const Int3 parent{cell[0] >> shift[0], cell[1] >> shift[1], cell[2] >> shift[2]};
+      sum += stencil.diagonal_share(weight, corner) * correction[coarse.cell(block, parent)];
+    }
+    x[at] = (scale[at] > 0 ? x[at] : 0) + abs(scale[at]) * sum;
+  }
+};
+
+/// The transpose of InterpolateToNodes, given the residual over the diagonal.
+template <int D>
+struct RestrictFromNodes {
+  NodeStencil<D, float> stencil;
+  FlatShape coarse;
+  Int3 shift;
+  View<const float> scaled_residual;
+  View<float> b;
+
+  KEEL_INLINE void operator()(int block, const Int3& parent) const {
+    const FlatShape& fine = stencil.a.shape;
+    const Int3 first{parent[0] << shift[0], parent[1] << shift[1], parent[2] << shift[2]};
+    float sum = 0;
+    KEEL_UNROLL
+    for (int child = 0; child < 1 << D; ++child) {
+      const Int3 step = corner_of(child);
+      if (step[0] > shift[0] || step[1] > shift[1] || step[2] > shift[2]) continue;
+      const int origin = fine.node(block, first) + stencil.step_to(child);
+      const float weight = stencil.a.weights[origin];
+      if (weight < 0) {
+        sum += of_cut_cell(weight, origin);
+        continue;
+      }
+      float corners = 0;
+      KEEL_UNROLL
+      for (int c = 0; c < 1 << D; ++c) corners += scaled_residual[origin + stencil.step_to(c)];
+      sum += weight * stencil.a.entry[0] * corners;
+    }
+    b[coarse.cell(block, parent)] = sum;
+  }
+
+  KEEL_INLINE float of_cut_cell(float mark, int origin) const {
+    float sum = 0;
+    KEEL_NO_UNROLL
+    for (int c = 0; c < 1 << D; ++c) {
+      sum += stencil.cut_diagonal_share(mark, c) * scaled_residual[origin + stencil.step_to(c)];
+    }
+    return sum;
+  }
+};
+
+KEEL_LAUNCHES void NodeLaplacian::assign(const Mesh& mesh, Adjacency& adjacency,
+                                         const NodeSharing::FixedSides& fixed,
+                                         Index partial_cells) {
+  const Geometry& geometry = mesh.geometry();
+  // Single precision must hold each mark exactly.
+  checked_int(partial_cells << 7, "128 times the number of cut cells on one rank");
+  sharing_.assign(mesh, adjacency, fixed);
+  shape_ = adjacency.shape(geometry.block_size);
+  blocks_ = adjacency.blocks();
+  for (int d = 0; d < geometry.dimensions; ++d) {
+    metric_[d] = std::pow(geometry.cell_width(0, 0) / geometry.cell_width(0, d), 2);
+  }
+  partial_.reset(partial_cells);
+  widened_.reset(adjacency.has_levels() ? shape_.node_count() : 0);
+  weights_.reset(shape_.node_count());
+  zero(weights_.view());
+  for (Buffer<float>* values : {&narrow_weights_, &scale_, &spare_}) {
+    values->reset(shape_.node_count());
+    zero(values->view());
+  }
+}
+
+template <class T>
+Elements<T> NodeLaplacian::elements(View<const T> weights, double unit) const {
+  Elements<T> all{shape_, weights, partial_.view(), metric_, {}, 0, unit};
+  const int corners = 1 << shape_.dimensions();
+  for (int differing = 0; differing < corners; ++differing) {
+    all.entry[differing] =
+        static_cast<T>(corners == 4 ? element_entry<2>(0, differing, {}, metric_)
+                                    : element_entry<3>(0, differing, {}, metric_));
+  }
+  // The eigenvectors are the patterns of signs.
+  for (int pattern = 1; pattern < corners; ++pattern) {
+    T value = 0;
+    for (int c = 0; c < corners; ++c)
+      value += __builtin_parity(c & pattern) != 0 ? -all.entry[c] : all.entry[c];
+    all.eigenvalue = max(all.eigenvalue, value / all.entry[0]);
+  }
+  return all;
+}
+
+KEEL_LAUNCHES Elements<float> NodeLaplacian::narrow_elements() const {
+  return elements(narrow_weights_.view(), 1 / typical_);
+}
+
+KEEL_LAUNCHES void NodeLaplacian::prepare(double typical) {
+  typical_ = typical;
+  const Index size = weights_.size();
+  for_each({size, 12 * size}, NarrowWeights{weights_.view(), narrow_weights_.view(), 1 / typical});
+  with_dimensions(shape_.dimensions(), [&](auto d) {
+    for_each({end() - first(), 8 * size},
+             SumDiagonal<decltype(d)::value>{{narrow_elements()}, first(), scale_.view()});
+  });
+  sharing_.share(scale_.view());
+  for_each({size, 9 * size}, InvertDiagonal{sharing_.roles(), scale_.view()});
+}
+
+KEEL_LAUNCHES void NodeLaplacian::apply(View<double> image, View<const float> x) {
+  const auto apply_to = [&]<class X>(View<const X> values) {
+    with_dimensions(shape_.dimensions(), [&](auto d) {
+      walk_range(first(), end(), 16 + bytes_of<X>,
+                 ApplyElements<decltype(d)::value, X, false>{
+                     {elements<double>(weights_.view(), 1)}, values, image});
+    });
+  };
+  if (widened_.size() == 0) {
+    apply_to(x);
+  } else {
+    for_each({widened_.size(), 12 * widened_.size()}, WidenValues{x, widened_.view()});
+    sharing_.interpolate(widened_.view());
+    apply_to(std::as_const(widened_).view());
+  }
+  collect(image);
+}
+
+KEEL_LAUNCHES void NodeLaplacian::subtract_image(View<double> values, View<const double> x) {
+  const Elements<double> all = elements<double>(weights_.view(), 1);
+  with_dimensions(shape_.dimensions(), [&](auto d) {
+    walk_range(first(), end(), 32,
+               ApplyElements<decltype(d)::value, double, true>{{all}, x, values});
+  });
+}
+
+KEEL_LAUNCHES void NodeLaplacian::relax(View<float> to, View<const float> from, bool keeps,
+                                        View<const double> r, float weight) {
+  with_dimensions(shape_.dimensions(), [&](auto d) {
+    walk_range(first(), end(), 24,
+               RelaxNodes<decltype(d)::value>{
+                   {narrow_elements()}, r, scale_.view(), from, to, keeps ? 1.0F : 0.0F, weight});
+  });
+  sharing_.share(to, scale_.view());
+}
+
+KEEL_LAUNCHES void NodeLaplacian::precondition(CellMultigrid& multigrid, const CellOperator& coarse,
+                                               View<float> z, View<const double> r) {
+  const Elements<float> all = narrow_elements();
+  // The modes that the coarse grid cannot hold lie in the upper half of the spectrum.
+  const float weight = 4 / (3 * all.eigenvalue);
+  const View<float> x = spare_.view();
+  CellMultigrid::Grid& grid = multigrid.second_grid();
+  walk_range(first(), end(), 16, StartNodes{r, scale_.view(), x, weight});
+  sharing_.share(x, scale_.view());
+  relax(z, x, false, r, 1);
+  with_dimensions(shape_.dimensions(), [&](auto d) {
+    constexpr int D = decltype(d)::value;
+    walk(blocks_, grid.shape.cells(), 4 + (8 << D),
+         RestrictFromNodes<D>{{all}, grid.shape, grid.shift, z, grid.b.view()});
+    multigrid.cycle_from_second(coarse);
+    walk(blocks_, shape_.nodes(), 16,
+         InterpolateToNodes<D>{{all}, grid.shape, grid.shift, grid.x.view(), scale_.view(), x});
+  });
+  sharing_.share(x, scale_.view());
+  relax(z, x, true, r, weight);
+}
+
+}  // namespace keel::mesh
