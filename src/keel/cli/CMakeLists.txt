@@ -31,7 +31,7 @@ function(keel_add_engine name library)
 endfunction()
 
 keel_add_engine(amr keel::amr)
-keel_add_engine(flow keel::flow_front)
+keel_add_engine(flow keel::flow)
 keel_add_engine(lattice keel::lattice lattice_command.cpp lattice_options.cpp)
 keel_add_engine(spectral keel::spectral_tools spectral_command.cpp)
 

@@ -4,7 +4,7 @@
 #include "keel/amr/engine.hpp"
 #endif
 #ifdef KEEL_HAS_FLOW
-#include "keel/flow/plotfile.hpp"
+#include "keel/flow/engine.hpp"
 #endif
 #ifdef KEEL_HAS_LATTICE
 #include "keel/lattice/engine.hpp"
@@ -20,7 +20,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): run() c
       amr::engine(),
 #endif
 #ifdef KEEL_HAS_FLOW
-      {.name = "flow", .owns_file = flow::is_plotfile, .plot = flow::plot},
+      flow::engine(),
 #endif
 #ifdef KEEL_HAS_LATTICE
       lattice::engine(),

@@ -7,3 +7,11 @@ keel_add_layer(flow_front
 # Neighbouring cells and triangles must round what they share alike.
 set_source_files_properties(cut_cell.cpp cut_grid.cpp surface.cpp
                             PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+
+keel_add_layer(flow
+  SOURCES advection.kernels.cpp cell_updates.kernels.cpp diffusion.kernels.cpp engine.cpp equations.cpp fields.cpp grid.cpp
+          initial_state.cpp initial_state.kernels.cpp layout.cpp mac_projection.kernels.cpp
+          needs.cpp nodal_projection.kernels.cpp redistribution.kernels.cpp refinement.cpp run.cpp
+          sampling.kernels.cpp sides.cpp solver.cpp stepper.cpp survey.cpp survey.kernels.cpp
+          tagging.kernels.cpp wall_survey.cpp walls.cpp
+  PUBLIC keel::flow_front keel::mesh)

@@ -3,6 +3,7 @@
 // single precision, as the preconditioner of an iteration in double.
 #pragma once
 
+#include <cmath>
 #include <deque>
 #include <optional>
 
@@ -39,8 +40,13 @@ class CellMultigrid {
   /// Keeps its memory from one mesh to the next. `adjacency` must outlive its use here.
   void assign(const Mesh& mesh, Adjacency& adjacency);
 
-  /// Matches the faces between levels, and derives the coarser grids. Collective.
+  /// Derives the coarser grids. Faces between levels must have been matched. Collective.
   void prepare(CellOperator& a);
+
+  /// The part of that which exact() and apply() need.
+  static void prepare_exact(CellOperator& a) {
+    a.exact_constants.assign({a.uniform ? &*a.uniform : nullptr, a.uniform ? 1U : 0U});
+  }
 
   Couplings<double> exact(const CellOperator& a) const;
 

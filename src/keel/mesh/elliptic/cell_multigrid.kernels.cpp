@@ -220,11 +220,10 @@ KEEL_LAUNCHES void CellMultigrid::prepare(CellOperator& a) {
        left /= 4) {
     ++a.depth;
   }
+  prepare_exact(a);
   if (a.uniform) {
     prepare_uniform(a);
   } else {
-    a.exact_constants.reset(0);
-    adjacency_->match_faces(a.faces.view(), grids_[0].shape, 1);
     for (int grid = 0; grid <= a.depth; ++grid) prepare_grid(a, grid);
   }
   if (a.depth == last_) graph_.weigh(couplings(a, last_), a.graph);
@@ -232,7 +231,6 @@ KEEL_LAUNCHES void CellMultigrid::prepare(CellOperator& a) {
 
 KEEL_LAUNCHES void CellMultigrid::prepare_uniform(CellOperator& a) {
   const UniformCouplings<double>& exact = *a.uniform;
-  a.exact_constants.assign({&exact, 1});
   std::vector<UniformCouplings<float>> constants(last_ + 1);
   for (int grid = 0; grid <= last_; ++grid) {
     Real3 width{};

@@ -30,8 +30,8 @@ struct PartialCell {
 };
 
 /// The mean of grad N_a . grad N_b over a cell's fluid. `metric` is 1 / width^2 along each axis.
-/// The fluid counts as a box around its centroid: that is exact for linear p, and for any p if the
-/// cut follows the grid.
+/// The fluid counts as a whole cell's box around its centroid. That is exact for linear p, and
+/// keeps a sliver stiff against the twisted modes, which no smoother would otherwise reach.
 template <int D>
 KEEL_INLINE double element_entry(int a, int b, const Real3& centroid, const Real3& metric) {
   Real3 product{1, 1, 1};
@@ -39,9 +39,8 @@ KEEL_INLINE double element_entry(int a, int b, const Real3& centroid, const Real
   for (int d = 0; d < D; ++d) {
     const double sign_a = (a >> d & 1) != 0 ? 1 : -1;
     const double sign_b = (b >> d & 1) != 0 ? 1 : -1;
-    const double width = 1 - 2 * abs(centroid[d]);
-    product[d] = (0.5 + sign_a * centroid[d]) * (0.5 + sign_b * centroid[d]) +
-                 sign_a * sign_b * width * width / 12;
+
+    product[d] = (0.5 + sign_a * centroid[d]) * (0.5 + sign_b * centroid[d]) + sign_a * sign_b / 12;
   }
   double entry = 0;
   KEEL_UNROLL

@@ -48,6 +48,9 @@ class Iteration {
   /// Zeros, to be replaced by the residual of the next solve.
   View<double> cleared_residual(bool is_on_nodes);
 
+  /// Two arrays of cells that are free between solves.
+  std::array<View<double>, 2> spare_cells();
+
   /// The largest value in that residual, per unit of volume. Collective.
   double residual_norm();
 

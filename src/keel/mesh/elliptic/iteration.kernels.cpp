@@ -113,6 +113,10 @@ KEEL_LAUNCHES View<double> Iteration::cleared_residual(bool is_on_nodes) {
   return s.method.residual().values();
 }
 
+KEEL_LAUNCHES std::array<View<double>, 2> Iteration::spare_cells() {
+  return {state_->method.residual().values(), state_->method.correction().values()};
+}
+
 KEEL_LAUNCHES double Iteration::residual_norm() { return state_->census().largest; }
 
 KEEL_LAUNCHES Iteration::Solution Iteration::solution() {

@@ -1,0 +1,361 @@
+#include "keel/flow/diffusion.hpp"
+#include "keel/flow/eddy_viscosity.hpp"
+#include "keel/flow/gradients.hpp"
+#include "keel/mesh/runs.hpp"
+
+namespace keel::flow {
+
+struct FindEddyViscosity {
+  StateView state;
+  LesModel model;
+  double constant;
+  Cells work;
+
+  KEEL_INLINE void operator()(int block, const Int3& cell) const {
+    const GridView& grid = state.grid;
+    const Array<Real3, 3> gradient = state.velocity_gradient(block, cell);
+    const double volume = grid.cell_volume(block);
+    const double length = constant * (grid.dimensions() == 2 ? sqrt(volume) : std::cbrt(volume));
+    work(block, cell)[grid.fields.eddy_viscosity] =
+        state.values.cursor(block, cell)[grid.fields.density] * length * length *
+        (model == LesModel::sigma ? sigma_rate(gradient) : strain_rate(gradient));
+  }
+};
+
+/// div(mu grad u^T) is grad mu . grad u^T and a gradient, which the pressure takes up.
+struct AddTransposedStress {
+  StateView state;
+  mesh::HaloView work;
+
+  KEEL_INLINE void operator()(int block, const Int3& cell) const {
+    const GridView& grid = state.grid;
+    const Array<Real3, 3> gradient = state.velocity_gradient(block, cell);
+    const Real3 slope =
+        StateView{grid, state.sides, work, 0}.slope(block, cell, grid.fields.eddy_viscosity);
+    const Real3 width = grid.widths(block);
+    const double volume = grid.walls.volume(grid.walls.id(block, cell));
+    KEEL_UNROLL
+    for (int i = 0; i < 9; ++i) {
+      if (i / 3 >= grid.dimensions()) continue;
+      work.cursor(block, cell)[i / 3] +=
+          volume * slope[i % 3] / width[i % 3] * gradient[i % 3][i / 3];
+    }
+  }
+};
+
+/// What the kernels need to know of the component that diffuses.
+struct Diffusing {
+  GridView grid;
+  SidesView sides;
+  int component;
+  double coefficient;
+
+  KEEL_INLINE double value(const mesh::Cursor& cell) const {
+    return grid.fields.is_mass_fraction(component) ? cell[component] / cell[grid.fields.density]
+                                                   : cell[component];
+  }
+
+  /// The body holds the velocity at 0, and passes no scalar.
+  KEEL_INLINE double wall_coupling(int block, int id) const {
+    if (id < 0 || !grid.fields.is_velocity(component)) return 0;
+    const double width = grid.widths(block)[0];
+    return coefficient * grid.walls.cells[id].wall_coupling * grid.cell_volume(block) /
+           (width * width);
+  }
+
+  /// What the given values at the sides send into a cell that holds 0.
+  KEEL_INLINE double from_sides(const mesh::Couplings<double>& couplings, int block,
+                                const Int3& cell, double progress) const {
+    double sum = 0;
+    KEEL_UNROLL
+    for (int face = 0; face < 6; ++face) {
+      const int axis = face / 2;
+      const int side = face % 2;
+      if (!sides.conditions[axis][side].gives(component) ||
+          !grid.is_on_side(block, cell, axis, side))
+        continue;
+      double given = sides.value(block, axis, side, cell, component, progress);
+      if (grid.fields.is_mass_fraction(component))
+        given /= sides.value(block, axis, side, cell, grid.fields.density, progress);
+      sum += couplings.face(block, cell, axis, side) * given;
+    }
+    return sum;
+  }
+
+  /// What multiplies the time derivative.
+  KEEL_INLINE double capacity(const MidDensity& density, int block, const Int3& cell) const {
+    if (!grid.fields.has_inertia(component)) return 1;
+    if (!grid.fields.is_conserved(component) || density.uniform > 0) return density(block, cell);
+    return density.second(block, cell)[density.component];
+  }
+};
+
+struct FillDiffusionFaces {
+  Diffusing what;
+  mesh::HaloView work;
+  int eddy_viscosity;
+  View<double> faces;
+
+  KEEL_INLINE void operator()(int block, const Int3& cell) const {
+    const GridView& grid = what.grid;
+    for_each_own_face(grid, cell, [&](int axis, int side) {
+      const Int3 other = mesh::stepped(cell, axis, 2 * side - 1);
+      const bool is_outer = grid.is_on_side(block, cell, axis, side);
+      double coefficient = what.coefficient;
+      if (is_outer && !what.sides.conditions[axis][side].gives(what.component)) {
+        coefficient = 0;
+      } else if (eddy_viscosity != Fields::absent) {
+        coefficient += 0.5 * (work.cursor(block, cell)[eddy_viscosity] +
+                              work.cursor(block, other)[eddy_viscosity]);
+      }
+      // Values sit at centroids.
+      const auto offset = [&](const Int3& at) {
+        return mesh::along(grid.walls.centroid(grid.walls.id(block, at)), axis);
+      };
+      const double stretch = is_outer ? -2 * offset(cell) : offset(other) - offset(cell);
+      constexpr double least_distance = 0.01;
+      faces[grid.shape.face(axis, block, cell, side)] =
+          coefficient * face_coupling(grid, block, cell, axis, side) /
+          max(1 + (2 * side - 1) * stretch, least_distance);
+    });
+  }
+};
+
+struct FlattenComponent {
+  Diffusing what;
+  Cells from;
+  View<double> to;
+
+  KEEL_INLINE void operator()(int block, const Int3& cell) const {
+    to[what.grid.shape.cell(block, cell)] = what.value(from(block, cell));
+  }
+};
+
+struct StoreTerm {
+  Diffusing what;
+  mesh::Couplings<double> couplings;
+  View<const double> values;
+  View<const double> image;
+  double progress;
+  Cells work;
+
+  KEEL_INLINE void operator()(int block, const Int3& cell) const {
+    const int at = what.grid.shape.cell(block, cell);
+    const int id = what.grid.walls.id(block, cell);
+    double gain = what.from_sides(couplings, block, cell, progress) - image[at];
+    if (id >= 0) gain -= what.wall_coupling(block, id) * values[at];
+    work(block, cell)[what.component] = gain * reciprocal(what.grid.cell_volume(block));
+  }
+};
+
+/// The equation is for the change over the step, divided by theta. The wall is wholly implicit:
+/// Crank-Nicolson would leave the smallest cells ringing.
+struct FillDiffusionMasses {
+  Diffusing what;
+  MidDensity density;
+  double dt;
+  double theta;
+  View<double> masses;
+
+  KEEL_INLINE void operator()(int block, const Int3& cell) const {
+    const GridView& grid = what.grid;
+    const int id = grid.walls.id(block, cell);
+    const double content =
+        what.capacity(density, block, cell) * grid.walls.volume(id) * grid.cell_volume(block);
+    masses[grid.shape.cell(block, cell)] = (content / dt + what.wall_coupling(block, id)) / theta;
+  }
+};
+
+/// The next velocity lacks the old pressure gradient, which the projection will replace.
+struct DiffusionStep {
+  Diffusing what;
+  MidDensity density;
+  double dt;
+
+  KEEL_INLINE double pressure_impulse(int block, const Int3& cell) const {
+    const Fields& fields = what.grid.fields;
+    if (!fields.is_velocity(what.component)) return 0;
+    return dt * density.first(block, cell)[fields.pressure_gradient + what.component];
+  }
+};
+
+struct DiffusionResidual {
+  DiffusionStep step;
+  mesh::Couplings<double> couplings;
+  Cells work;
+  double rate;  ///< 1 / dt
+  double inverse_theta;
+  bool sides_change;
+  View<double> residual;
+
+  KEEL_INLINE void operator()(int block, const Int3& cell) const {
+    const auto& [what, density, dt] = step;
+    const double change =
+        what.value(density.second(block, cell)) - what.value(density.first(block, cell));
+    const double impulse =
+        what.capacity(density, block, cell) * change - step.pressure_impulse(block, cell);
+    const double volume = what.grid.walls.volume(what.grid.walls.id(block, cell));
+    double sum = inverse_theta * what.grid.cell_volume(block) *
+                 (volume * impulse * rate + work(block, cell)[what.component]);
+    if (sides_change)
+      sum +=
+          what.from_sides(couplings, block, cell, 1) - what.from_sides(couplings, block, cell, 0);
+    residual[what.grid.shape.cell(block, cell)] = sum;
+  }
+};
+
+struct StoreDiffused {
+  DiffusionStep step;
+  View<const double> change;
+  double scale;
+
+  KEEL_INLINE void operator()(int block, const Int3& cell) const {
+    const auto& [what, density, dt] = step;
+    const mesh::Cursor next = density.second(block, cell);
+    double value =
+        what.value(density.first(block, cell)) + scale * change[what.grid.shape.cell(block, cell)];
+    if (what.grid.fields.is_mass_fraction(what.component)) value *= next[density.component];
+    next[what.component] =
+        value + step.pressure_impulse(block, cell) * reciprocal(density(block, cell));
+  }
+};
+
+KEEL_LAUNCHES Diffusion::Diffusion(Grid& grid, Equations& equations)
+    : grid_(grid), equations_(equations) {
+  const Physics& physics = grid.settings().physics;
+  const Fields& fields = grid.fields();
+  for (int c = 0; c < fields.advected; ++c) {
+    coefficients_[c] = fields.is_velocity(c) ? physics.viscosity
+                       : c == fields.density ? 0
+                       : c == fields.temperature
+                           ? physics.conductivity
+                           : physics.tracers[c - fields.density - 1].diffusivity;
+    if (coefficients_[c] > 0 || (fields.is_velocity(c) && physics.les_model != LesModel::none))
+      components_ |= 1U << c;
+  }
+}
+
+KEEL_LAUNCHES Diffusion::Kind Diffusion::kind_of(int component) const {
+  Kind kind{coefficients_[component], grid_.fields().is_velocity(component), 0};
+  for (int face = 0; face < 6; ++face) {
+    if (grid_.sides().condition(face / 2, face % 2).gives(component))
+      kind.given_sides |= 1U << face;
+  }
+  return kind;
+}
+
+KEEL_LAUNCHES void Diffusion::load_faces(int component, bool needs_arrays) {
+  const Kind kind = kind_of(component);
+  const int eddy_viscosity = kind.is_velocity ? grid_.fields().eddy_viscosity : Fields::absent;
+  if (grid_.is_plain() && eddy_viscosity == Fields::absent && !needs_arrays) {
+    couplings_.uniform = uniform_couplings(grid_, kind.coefficient, [&](int axis, int side) {
+      return !grid_.sides().condition(axis, side).gives(component);
+    });
+    prepared_.reset();
+    return;
+  }
+  if (couplings_.uniform) prepared_.reset();
+  couplings_.uniform.reset();
+  if (loaded_ == kind) return;
+  loaded_ = kind;
+  prepared_.reset();
+  couplings_.faces.reset(grid_.shape().face_count());
+  mesh::walk(grid_.blocks(), grid_.shape().cells(), 8 * Index{grid_.fields().dimensions},
+             FillDiffusionFaces{{grid_.view(), grid_.sides().view(), component, kind.coefficient},
+                                grid_.work().around(),
+                                eddy_viscosity,
+                                couplings_.faces.view()});
+  grid_.adjacency().match_faces(couplings_.faces.view(), grid_.shape(), 1);
+}
+
+KEEL_LAUNCHES void Diffusion::find_terms() {
+  const Physics& physics = grid_.settings().physics;
+  const bool has_eddies = physics.les_model != LesModel::none;
+  const Index vector_bytes = 8 * Index{grid_.fields().dimensions};
+  if (has_eddies) {
+    mesh::walk(grid_.blocks(), grid_.shape().cells(), 16 + vector_bytes,
+               FindEddyViscosity{state_view(grid_, 0), physics.les_model, physics.les_constant,
+                                 grid_.cells(grid_.work())});
+    grid_.work().fill_halo();
+    loaded_.reset();
+  }
+  // Scalars come last here and first in diffuse(), so that they share their faces.
+  for (int c = 0; c < grid_.fields().advected; ++c) {
+    if ((components_ >> c & 1) != 0) find_term(c, grid_.state(), 0);
+  }
+  if (has_eddies) {
+    mesh::walk(grid_.blocks(), grid_.shape().cells(), 8 + 3 * vector_bytes,
+               AddTransposedStress{state_view(grid_, 0), grid_.work().around()});
+  }
+}
+
+KEEL_LAUNCHES void Diffusion::find_term(int component, const Sheet& sheet, double progress) {
+  load_faces(component, false);
+  prepared_.reset();
+  couplings_.masses.reset(0);
+  const Diffusing what{grid_.view(), grid_.sides().view(), component, coefficients_[component]};
+  const auto [values, image] = equations_.iteration().spare_cells();
+  mesh::walk(grid_.blocks(), grid_.shape().cells(), 16,
+             FlattenComponent{what, grid_.cells(sheet), values});
+  mesh::CellMultigrid& multigrid = equations_.multigrid();
+  multigrid.prepare_exact(couplings_);
+  multigrid.apply(couplings_, image, values);
+  mesh::walk(grid_.blocks(), grid_.shape().cells(), 16,
+             StoreTerm{what, multigrid.exact(couplings_), values, image, progress,
+                       grid_.cells(grid_.work())});
+}
+
+KEEL_LAUNCHES void Diffusion::diffuse(int component, double dt, const Extremes& extremes,
+                                      bool has_uniform_density) {
+  if ((components_ >> component & 1) == 0) return;
+  const Fields& fields = grid_.fields();
+  const Kind kind = kind_of(component);
+  const double theta = grid_.settings().method.theta;
+  const bool has_inertia = fields.has_inertia(component);
+  const double least_capacity = has_inertia ? extremes.least_density : 1;
+  const DiffusionStep step{{grid_.view(), grid_.sides().view(), component, kind.coefficient},
+                           {grid_.cells(grid_.state()), grid_.cells(grid_.next()), fields.density,
+                            has_uniform_density ? extremes.least_density : 0},
+                           dt};
+  const Int3 size = grid_.shape().cells();
+  const double volume = grid_.geometry().cell_volume(0);
+
+  load_faces(component, has_inertia && !has_uniform_density);
+  if (!kind.is_velocity || prepared_ != kind) {
+    const double mass =
+        least_capacity * grid_.geometry().cell_volume(grid_.finest_level()) / (theta * dt);
+    const auto none = [](int /*axis*/, int /*side*/) { return false; };
+    const Real3 face = uniform_couplings(grid_, kind.coefficient, none).face;
+    couplings_.typical = mass + face[0];
+    couplings_.stiffness = 2 * (face[0] + face[1] + face[2]) / mass;
+    if (couplings_.uniform) {
+      couplings_.uniform->mass = mass;
+    } else {
+      couplings_.masses.reset(grid_.shape().cell_count());
+      mesh::walk(grid_.blocks(), size, 24,
+                 FillDiffusionMasses{step.what, step.density, dt, theta, couplings_.masses.view()});
+    }
+    equations_.multigrid().prepare(couplings_);
+    prepared_ = kind;
+  }
+
+  mesh::walk(
+      grid_.blocks(), size, 40,
+      DiffusionResidual{step, equations_.multigrid().exact(couplings_), grid_.cells(grid_.work()),
+                        1 / dt, 1 / theta, grid_.sides().depend_on_time(),
+                        equations_.iteration().cleared_residual(false)});
+  // The tolerance is relative to the whole right-hand side, of which this is the change.
+  const double largest = kind.is_velocity ? extremes.largest_speed()
+                                          : extremes.scalars[component - fields.density - 1];
+  const double content = largest * (fields.is_mass_fraction(component) ? 1 : least_capacity);
+  const auto [change, scale] = equations_.solve(
+      {kind.is_velocity ? "viscous solve"
+                        : "diffusion of " + name_of(fields.quantities()[component]),
+       "ns.visc_tol"},
+      couplings_, couplings_.uniform ? 1 : 2, false,
+      {.relative = grid_.settings().tolerances.viscous.relative,
+       .reference = content * volume / (theta * dt)});
+  mesh::walk(grid_.blocks(), size, 32, StoreDiffused{step, change, scale});
+}
+
+}  // namespace keel::flow

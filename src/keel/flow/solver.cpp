@@ -1,0 +1,188 @@
+#include "keel/flow/solver.hpp"
+
+#include <fmt/core.h>
+
+#include "keel/flow/cell_updates.hpp"
+#include "keel/flow/initial_state.hpp"
+#include "keel/flow/layout.hpp"
+#include "keel/flow/needs.hpp"
+#include "keel/flow/refinement.hpp"
+#include "keel/runtime/ranks.hpp"
+
+namespace keel::flow {
+namespace {
+
+/// Speeds and accelerations below this set no limit, as in IAMR.
+constexpr double negligible = 1e-8;
+
+}  // namespace
+
+Solver::Solver(const Settings& settings, const Int3& block_size)
+    : settings_(settings), grid_(settings, block_size), stepper_(grid_), tagger_(grid_) {}
+
+void Solver::require_room_for(const mesh::Tree& tree) const {
+  if (tree.size() < ranks::size()) {
+    throw Error(Status::cannot_run,
+                fmt::format("the mesh has {} blocks for {} ranks", tree.size(), ranks::size()),
+                "Use fewer ranks, or a smaller keel.block_size.");
+  }
+  const Index needed = field_bytes(settings_, mesh::Mesh(tree, ranks::rank(), ranks::size()));
+  require_device_memory(
+      std::max<Index>(0, needed - device_bytes_in_use()),
+      fmt::format("a mesh of {} cells", tree.size() * grid_.geometry().cells_per_block()),
+      "Use more ranks, fewer cells or fewer levels; keel check gives the figures.");
+}
+
+void Solver::take_mesh(mesh::Tree tree) {
+  require_room_for(tree);
+  grid_.assign(std::move(tree));
+  stepper_.assign();
+}
+
+std::optional<mesh::Tree> Solver::wanted_tree(double time, bool may_merge) {
+  if (settings_.refinement.max_level == 0) return std::nullopt;
+  const std::vector<TaggedBox> tags = ranks::gather(tagger_.tag(quantities(), time));
+  return adapted_tree(grid_.mesh().tree(), settings_, grid_.walls(), tags, may_merge);
+}
+
+void Solver::start() {
+  clock_ = {.time = settings_.time.start_time, .earlier_limit = HUGE_VAL};
+  for (std::optional<mesh::Tree> tree = static_tree(grid_.geometry(), settings_, grid_.walls());
+       tree;) {
+    take_mesh(std::move(*tree));
+    set_initial_state(grid_);
+    grid_.sides().set_times(clock_.time, clock_.time);
+    grid_.state().fill_halo();
+    tree = wanted_tree(clock_.time, false);
+  }
+  if (totals().volume == 0) {
+    throw Error(
+        Status::bad_input, "the body leaves no fluid in the domain",
+        "Check its size and place, and which side of it is fluid (eb2.*_has_fluid_inside).");
+  }
+  if (const Extremes initial = stepper_.survey().extremes(false); initial.unsound != 0) {
+    throw Error(
+        Status::bad_input, "in the initial state, " + stepper_.survey().describe_unsound(initial),
+        "Values must be finite, and density and temperature positive. Check the prob.* keys.");
+  }
+  stepper_.project_initial_state(clock_.time);
+
+  const double dt = std::min(settings_.time.init_shrink * wanted_dt(),
+                             settings_.time.end_after({0, clock_.time}).time - clock_.time);
+  for (int pass = 0; pass < settings_.method.initial_iterations && dt > 0; ++pass) {
+    stepper_.iterate_pressure(clock_.time, dt * static_cast<double>(ticks_per_substep()) /
+                                               static_cast<double>(ticks_per_step()));
+  }
+  stepper_.adopt_state(clock_.time);
+}
+
+void Solver::resume(mesh::Tree tree, const Clock& clock, const std::function<void()>& fill) {
+  clock_ = clock;
+  take_mesh(std::move(tree));
+  fill();
+  stepper_.adopt_state(clock_.time);
+}
+
+Index Solver::ticks_per_step() const {
+  return settings_.refinement.subcycles ? Index{1} << finest_tree_level(settings_.refinement) : 1;
+}
+
+Index Solver::ticks_per_substep() const {
+  return std::max<Index>(1, ticks_per_step() >> grid_.finest_level());
+}
+
+double Solver::advective_limit(const Extremes& extremes, bool includes_sides) {
+  double rate = 0;
+  for (int d = 0; d < settings_.domain.dimensions; ++d) {
+    const double given = includes_sides ? grid_.sides().speeds()[d] : 0;
+    const double speed = std::max(extremes.speed[d], given);
+    if (speed <= negligible) continue;
+    rate =
+        std::max(rate, settings_.refinement.subcycles
+                           ? speed / settings_.domain.spacing(d)
+                           : std::max(extremes.crossing_rate[d], given / grid_.finest_widths()[d]));
+  }
+  return settings_.time.cfl / (includes_sides ? ranks::max(rate) : rate);
+}
+
+double Solver::wanted_dt() {
+  const TimeSettings& time = settings_.time;
+  if (time.fixed_dt > 0) return time.fixed_dt;
+  double dt = advective_limit(stepper_.extremes(), false);
+  for (int d = 0; d < settings_.domain.dimensions; ++d) {
+    const double acceleration = stepper_.extremes().acceleration[d];
+    const double width =
+        settings_.refinement.subcycles ? settings_.domain.spacing(d) : grid_.finest_widths()[d];
+    if (acceleration > negligible)
+      dt = std::min(dt, time.cfl * std::sqrt(2 * width / acceleration));
+  }
+  if (std::isfinite(dt)) return dt;
+  if (time.init_dt > 0) return time.init_dt;
+  if (clock_.dt > 0) return clock_.dt;
+  throw Error(
+      Status::bad_input,
+      "the fluid is at rest and no force acts on it, so nothing sets the size of the first step",
+      "Give ns.init_dt or ns.fixed_dt.");
+}
+
+/// As often as IAMR would rebuild any of the levels that exist, or make the next.
+bool Solver::is_regrid_due(Index tick) const {
+  const Refinement& refinement = settings_.refinement;
+  const Index now = clock_.step * ticks_per_step() + tick;
+  for (int level = 0;
+       level < refinement.max_level && tree_level(refinement, level) <= grid_.finest_level();
+       ++level) {
+    const Index period = refinement.regrid_intervals[level] *
+                         std::max<Index>(1, ticks_per_step() >> tree_level(refinement, level));
+    if (period > 0 && now > 0 && now % period == 0) return true;
+  }
+  return false;
+}
+
+void Solver::regrid(double time) {
+  std::optional<mesh::Tree> tree = wanted_tree(time, true);
+  if (!tree || tree->size() < ranks::size()) return;
+  require_room_for(*tree);
+  grid_.regrid(std::move(*tree));
+  stepper_.assign();
+  stepper_.adopt_state(time);
+}
+
+void Solver::step(double end_time) {
+  const TimeSettings& time = settings_.time;
+  stepper_.set_occasion(fmt::format("in step {}, from time {}", clock_.step + 1, clock_.time));
+  if (is_regrid_due(0)) regrid(clock_.time);
+  if (clock_.step == 0) {
+    clock_.dt = time.init_shrink * wanted_dt();
+  } else {
+    const double grown = time.fixed_dt > 0 ? HUGE_VAL : time.change_max * clock_.dt;
+    clock_.dt = std::min({wanted_dt(), clock_.earlier_limit, grown});
+  }
+  const bool is_last = clock_.time + clock_.dt > end_time - 1e-4 * clock_.dt;
+  const double dt = is_last ? end_time - clock_.time : clock_.dt;
+  const double tick_length = dt / static_cast<double>(ticks_per_step());
+
+  double change = 0;
+  for (Index tick = 0; tick < ticks_per_step();) {
+    const double now = clock_.time + static_cast<double>(tick) * tick_length;
+    if (tick > 0 && is_regrid_due(tick)) regrid(now);
+    const Index ticks = ticks_per_substep() - tick % ticks_per_substep();
+    const Extremes before = stepper_.extremes();
+    stepper_.step(now, static_cast<double>(ticks) * tick_length);
+    clock_.earlier_limit = advective_limit(before, true);
+    change += stepper_.extremes().speed_change;
+    tick += ticks;
+  }
+  clock_.time = is_last ? end_time : clock_.time + dt;
+  ++clock_.step;
+  is_steady_ = time.steady_tolerance && change < *time.steady_tolerance;
+
+  if (const Index interval = settings_.output.average_interval; interval > 0) {
+    clock_.unaveraged_time += dt;
+    if (clock_.step % interval != 0) return;
+    clock_.averaged_time += clock_.unaveraged_time;
+    add_to_averages(grid_, std::exchange(clock_.unaveraged_time, 0), clock_.averaged_time);
+  }
+}
+
+}  // namespace keel::flow

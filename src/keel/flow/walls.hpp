@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "keel/flow/wall_survey.hpp"
+#include "keel/mesh/mesh.hpp"
+#include "keel/runtime/memory.hpp"
+
+namespace keel::flow {
+
+/// The body, if there is one, on the blocks of this rank.
+class Walls {
+ public:
+  Walls(const Settings& settings, const Int3& block_size);
+
+  bool exist() const { return survey_.has_value(); }
+
+  /// `cut` if the wall touches a block or comes so close that the block must be on the finest
+  /// level.
+  CellKind kind_of(const mesh::Location& block);
+
+  /// The tables are built again only if this rank's cut blocks are no longer the same.
+  void assign(const mesh::Mesh& mesh);
+
+  WallsView view() const;
+  View<const PatchCell> cut_cells() const { return cut_cells_.view(); }
+  View<const Neighbourhood> neighbourhoods() const { return neighbourhoods_.view(); }
+  View<const Member> members() const { return members_.view(); }
+  View<const Recipient> recipients() const { return recipients_.view(); }
+  View<const Share> shares() const { return shares_.view(); }
+
+ private:
+  class Builder;
+
+  int dimensions_;
+  Int3 block_size_;
+  int finest_;
+  int margin_ = 0;
+  std::optional<WallSurvey> survey_;
+  std::map<std::array<int, 4>, CellKind> kinds_;
+  std::vector<mesh::Location> patches_;
+
+  Buffer<int> patch_of_block_{"body"};
+  Buffer<int> block_of_patch_{"body"};
+  Buffer<int> ids_{"body"};
+  Buffer<WallCell> cells_{"body"};
+  Buffer<PatchCell> cut_cells_{"body"};
+  Buffer<Neighbourhood> neighbourhoods_{"body"};
+  Buffer<Member> members_{"body"};
+  Buffer<Recipient> recipients_{"body"};
+  Buffer<Share> shares_{"body"};
+};
+
+}  // namespace keel::flow
