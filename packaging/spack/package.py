@@ -24,7 +24,7 @@ class Keel(CMakePackage, CudaPackage, ROCmPackage):
         depends_on(name)
     for name in ("cli11", "lz4", "zstd"):
         depends_on(name, when="+program")
-    for engine in ("amr", "flow", "lattice"):
+    for engine in ("amr", "lattice"):
         depends_on("hdf5@1.10.7:", when=f"engines={engine}")
     for name in ("pugixml", "random123"):
         depends_on(name, when="engines=lattice")

@@ -130,7 +130,6 @@ amr.unlisted.value_less = 1)")
   EXPECT_EQ(refinement.indicators[1].test, Indicator::Test::difference);
   EXPECT_EQ(refinement.indicators[1].quantity, Quantity::density);
   EXPECT_EQ(refinement.indicators[1].max_level, 2);
-  EXPECT_EQ(refinement.outflow_strips[0], 2);
 }
 
 TEST(FlowDecks, MayFixTheGrids) {

@@ -7,6 +7,7 @@
 #include "keel/amr/dump_layout.hpp"
 #include "keel/amr/engine.hpp"
 #include "keel/amr/job.hpp"
+#include "keel/driver/fit.hpp"
 #include "keel/output/console.hpp"
 
 namespace keel::amr {
@@ -47,28 +48,6 @@ Needs needs_on(const Settings& settings, const mesh::Mesh& mesh, int ranks) {
   return needs;
 }
 
-/// Halos only add to what the fields need, so the search starts where the fields alone fit.
-std::optional<int> fewest_ranks(const Settings& settings, const mesh::Mesh& mesh,
-                                Index bytes_per_rank) {
-  const int blocks = mesh.tree().size();
-  const Index blocks_that_fit = bytes_per_rank / Stepper::bytes_per_block(settings);
-  if (blocks_that_fit == 0) return std::nullopt;
-  const auto fits = [&](int ranks) {
-    return needs_on(settings, mesh, ranks).device_bytes <= bytes_per_rank;
-  };
-  int too_few = static_cast<int>(ceil_div<Index>(blocks, blocks_that_fit)) - 1;
-  int enough = too_few + 1;
-  for (int stride = 1; !fits(enough); stride *= 2) {
-    if (enough == blocks) return std::nullopt;
-    too_few = std::exchange(enough, std::min(blocks, enough + stride));
-  }
-  while (enough - too_few > 1) {
-    const int middle = (too_few + enough) / 2;
-    (fits(middle) ? enough : too_few) = middle;
-  }
-  return enough;
-}
-
 std::vector<std::pair<std::string, std::string>> output_sizes(const Settings& settings,
                                                               const mesh::Mesh& mesh) {
   std::vector<std::pair<std::string, std::string>> rows;
@@ -91,7 +70,6 @@ std::vector<std::pair<std::string, std::string>> output_sizes(const Settings& se
 std::optional<Error> check(const RunRequest& request, const std::vector<LawReader>& laws, int ranks,
                            Index bytes_per_rank, Summary& summary) {
   summary.set("engine", std::string("amr"));
-  summary.set("ranks", Index{ranks});
   const Job job(request, laws);
   const Settings& settings = job.settings();
   const std::optional<Resumption> resumption = job.resumption();
@@ -102,25 +80,23 @@ std::optional<Error> check(const RunRequest& request, const std::vector<LawReade
   const Index cells = blocks * mesh.geometry().cells_per_block();
   const Index most_blocks = most_blocks_on_a_rank(mesh, ranks);
   const Needs needs = needs_on(settings, mesh, ranks);
-  const bool fits = needs.device_bytes <= bytes_per_rank;
-  const std::optional<int> fewest = fewest_ranks(settings, mesh, bytes_per_rank);
 
-  const auto row = [](const std::string& name, const std::string& value) {
-    say(fmt::format("{:<19}{}", name, value));
-  };
-  row("blocks per level", fmt::format("{}", fmt::join(mesh.tree().blocks_per_level(), " / ")));
-  row("blocks",
-      fmt::format("{}, of {} cells", blocks, fmt::join(mesh.geometry().block_size, " x ")));
-  row("cells", std::to_string(cells));
-  row("blocks per rank",
+  say_row("blocks per level", fmt::format("{}", fmt::join(mesh.tree().blocks_per_level(), " / ")));
+  say_row("blocks",
+          fmt::format("{}, of {} cells", blocks, fmt::join(mesh.geometry().block_size, " x ")));
+  say_row("cells", std::to_string(cells));
+  say_row(
+      "blocks per rank",
       fmt::format("{} to {} on {} rank{}, {:.1f}% balanced", blocks / ranks, most_blocks, ranks,
                   ranks > 1 ? "s" : "", 100.0 * blocks / ranks / static_cast<double>(most_blocks)));
-  row("memory per rank",
-      fmt::format("{} of {}", format_bytes(needs.device_bytes), format_bytes(bytes_per_rank)));
-  row("messages per stage", fmt::format("up to {} from a rank, {} in all", needs.messages,
-                                        format_bytes(needs.message_bytes)));
-  for (const auto& [name, size] : output_sizes(settings, mesh)) row(name, size);
-  row("fewest ranks", fewest ? std::to_string(*fewest) : "none: a block does not fit");
+  say_row("messages per stage", fmt::format("up to {} from a rank, {} in all", needs.messages,
+                                            format_bytes(needs.message_bytes)));
+  for (const auto& [name, size] : output_sizes(settings, mesh)) say_row(name, size);
+  const auto bytes_on = [&](int count) {
+    return count == ranks ? needs.device_bytes : needs_on(settings, mesh, count).device_bytes;
+  };
+  std::optional<Error> refusal = judge_fit(
+      bytes_on, ranks, {blocks, Stepper::bytes_per_block(settings)}, bytes_per_rank, summary);
   if (settings.mesh.is_adaptive) {
     const double growth = std::pow(mesh.geometry().children(), settings.mesh.finest_level) *
                           static_cast<double>(mesh::volume_of(mesh.geometry().root_blocks)) /
@@ -130,18 +106,10 @@ std::optional<Error> check(const RunRequest& request, const std::vector<LawReade
                     "start. Refined everywhere, it would be {:.3g} times as large.",
                     growth));
   }
-  summary.end_setup();
+
   summary.set("cells", cells);
   summary.set("blocks_per_level", mesh.tree().blocks_per_level());
-  summary.set("device_bytes_per_rank", needs.device_bytes);
-  summary.set("fits", fits);
-  if (fewest) summary.set("fewest_ranks", Index{*fewest});
-  if (fits) return std::nullopt;
-  return Error(Status::cannot_run,
-               fmt::format("the run needs {} ({} bytes) on a rank, and {} ({} bytes) are available",
-                           format_bytes(needs.device_bytes), needs.device_bytes,
-                           format_bytes(bytes_per_rank), bytes_per_rank),
-               fewest ? fmt::format("Use at least {} ranks.", *fewest) : "Use smaller blocks.");
+  return refusal;
 }
 
 }  // namespace keel::amr

@@ -138,6 +138,11 @@ void draw_plane(const Slice& slice, const PlotRequest& request) {
 
 void plot(const PlotRequest& request) {
   ranks::on_root([&] {
+    if (!is_plotfile(request.file)) {
+      throw Error(Status::bad_input, fmt::format("{} is not a plotfile", request.file.string()),
+                  "To draw a checkpoint, first write its plotfile: keel run --restart CHECKPOINT "
+                  "max_step=0.");
+    }
     const Slice slice(request);
     (slice.axes.size() == 1 ? draw_line : draw_plane)(slice, request);
   });

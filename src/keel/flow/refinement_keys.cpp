@@ -7,7 +7,6 @@
 
 #include "keel/flow/key_readers.hpp"
 #include "keel/input/complaints.hpp"
-#include "keel/runtime/sizes.hpp"
 
 namespace keel::flow {
 namespace {
@@ -179,37 +178,6 @@ void read_fixed_grids(Section& amr, Settings& settings) {
                "such as ((4,4) (31,31) (0,0)) for each box, in cells of the level below.");
 }
 
-void read_outflow_rule(Keys& keys, Refinement& refinement) {
-  Section ns = keys.section("ns");
-  const bool refines =
-      ns.flag("do_refine_outflow", false, "Refines a whole outflow face once tags reach it.");
-  const bool keeps_coarse =
-      ns.flag("do_derefine_outflow", !refines, "Keeps a strip at outflow faces coarse.");
-  if (refines && keeps_coarse) {
-    ns.complain("do_refine_outflow", "ns.do_refine_outflow and ns.do_derefine_outflow are both on",
-                "Choose one.");
-  }
-  refinement.outflow = refines        ? Refinement::Outflow::refine_whole_face
-                       : keeps_coarse ? Refinement::Outflow::keep_coarse
-                                      : Refinement::Outflow::as_tagged;
-  const auto width = static_cast<int>(ns.integer(
-      "Nbuf_outflow", 1, "The least width of that strip, in cells of level 0.", {0, 1 << 20}));
-  const auto factors = for_each_level<int>(
-      keys.section("amr").integers(
-          "blocking_factor", std::vector<Index>{8},
-          "The strip is rounded up to this many refined cells. It has no other effect.",
-          Count::at_least(1), {1, 1 << 20}),
-      refinement.max_level + 1);
-  // Each further level also keeps a margin of one unit to the level around it.
-  Index strip = width;
-  for (int level = 0; level < refinement.max_level; ++level) {
-    const Index unit = std::max(1, factors[level + 1] / refinement.ratios[level]);
-    strip = std::min<Index>(round_up(strip, unit), 1 << 30);
-    refinement.outflow_strips.push_back(keeps_coarse ? static_cast<int>(strip) : 0);
-    strip = strip * refinement.ratios[level] + 1;
-  }
-}
-
 }  // namespace
 
 void read_refinement_keys(Keys& keys, Settings& settings) {
@@ -249,9 +217,18 @@ void read_refinement_keys(Keys& keys, Settings& settings) {
       {{"Auto", "None"}, {"Manual", "Optimal"}});
   refinement.subcycles = mode == 0;
   refinement.indicators = read_indicators(keys, settings);
-  refinement.refines_cut_cells =
-      keys.section("ns").flag("refine_cutcells", true, "Tags every cut cell.");
-  read_outflow_rule(keys, refinement);
+  Section ns = keys.section("ns");
+  if (!ns.flag("refine_cutcells", true,
+               "If off, keel says that it refines every cut cell all the same.") &&
+      settings.body.exists() && refinement.max_level > 0) {
+    settings.notes.emplace_back(
+        "the body is refined to the finest level, whatever ns.refine_cutcells says.");
+  }
+  if (std::count(refinement.ratios.begin(), refinement.ratios.end(), 4) > 0) {
+    settings.notes.emplace_back(
+        "a ratio of 4 is two levels of ratio 2, in plotfiles and the summary too.");
+  }
+  ns.ignore({"do_refine_outflow", "do_derefine_outflow", "Nbuf_outflow"});
   read_fixed_grids(amr, settings);
   refinement.block_size = static_cast<int>(keys.section("keel").integer(
       "block_size", 0, "The cells along a block's side; 0 leaves it to keel.", {0, 1024}));
@@ -260,9 +237,10 @@ void read_refinement_keys(Keys& keys, Settings& settings) {
   amr.refuse("ref_ratio_vect", "refinement ratios that differ between axes");
   amr.refuse("nosub", "amr.nosub, which amr.subcycling_mode = None replaced");
   amr.ignore({"max_grid_size", "max_grid_size_x", "max_grid_size_y", "max_grid_size_z",
-              "blocking_factor_x", "blocking_factor_y", "blocking_factor_z", "grid_eff", "n_proper",
-              "refine_grid_layout", "check_input", "regrid_on_restart", "use_efficient_regrid",
-              "compute_new_dt_on_regrid", "loadbalance_with_workestimates"});
+              "blocking_factor", "blocking_factor_x", "blocking_factor_y", "blocking_factor_z",
+              "grid_eff", "n_proper", "refine_grid_layout", "check_input", "regrid_on_restart",
+              "use_efficient_regrid", "compute_new_dt_on_regrid",
+              "loadbalance_with_workestimates"});
 }
 
 }  // namespace keel::flow

@@ -1,8 +1,9 @@
 #include <fmt/format.h>
 
 #include "keel/flow/engine.hpp"
-#include "keel/flow/job.hpp"
-#include "keel/flow/layout.hpp"
+#include "keel/flow/input.hpp"
+#include "keel/flow/needs.hpp"
+#include "keel/flow/outputs.hpp"
 #include "keel/flow/solver.hpp"
 #include "keel/output/console.hpp"
 #include "keel/runtime/ranks.hpp"
@@ -12,18 +13,19 @@ namespace {
 
 class Run : public Simulation {
  public:
-  explicit Run(const Job& job)
-      : settings_(job.settings), solver_(settings_, choose_block_size(settings_, ranks::size())) {
-    solver_.start();
+  Run(const Input& input, const std::filesystem::path& folder)
+      : settings_(input.job.settings), solver_(settings_, input.block_size(ranks::size())) {
+    input.checkpoint ? input.checkpoint->resume(solver_) : solver_.start();
     end_ = settings_.time.end_after(now());
+    outputs_.emplace(input.job, folder, solver_);
   }
 
   const Moment& end() const { return end_; }
   Moment now() const override { return {solver_.clock().step, solver_.clock().time}; }
   double cell_steps() const override { return cell_steps_; }
-  std::vector<Schedule>& schedules() override { return schedules_; }
-  std::filesystem::path write(std::size_t /*schedule*/, const std::string& /*label*/) override {
-    return {};
+  std::vector<Schedule>& schedules() override { return outputs_->schedules(); }
+  std::filesystem::path write(std::size_t schedule, const std::string& label) override {
+    return outputs_->write(schedule, label);
   }
   void conclude() override {}
 
@@ -45,17 +47,12 @@ class Run : public Simulation {
                        solver_.clock().dt, solver_.cells());
   }
 
-  /// Cells under finer ones count too, as in IAMR.
   std::vector<Index> cells_per_level() {
-    const mesh::Tree& tree = solver_.grid().mesh().tree();
-    std::vector<Index> counts = tree.blocks_per_level();
-    for (std::size_t level = counts.size() - 1; level > 0; --level)
-      counts[level - 1] += counts[level] / tree.geometry().children();
-    for (Index& count : counts) count *= tree.geometry().cells_per_block();
-    return counts;
+    return flow::cells_per_level(solver_.grid().mesh().tree());
   }
 
   void summarise(Summary& summary) {
+    outputs_->flush();
     const Totals totals = solver_.totals();
     summary.set("cells_per_level", cells_per_level());
     summary.set("fluid_volume", totals.volume);
@@ -84,7 +81,7 @@ class Run : public Simulation {
   Solver solver_;
   Moment end_;
   double cell_steps_ = 0;
-  std::vector<Schedule> schedules_;
+  std::optional<Outputs> outputs_;
 };
 
 }  // namespace
@@ -92,11 +89,13 @@ class Run : public Simulation {
 void run(const RunRequest& request, Summary& summary) {
   const StopRequest stop(request.wall_seconds);
   summary.set("engine", std::string("flow"));
-  const Job job = read_job(request, {});
-  Run simulation(job);
+  const Input input(request);
+  prepare_outputs(input.job.settings, request);
+  Run simulation(input, request.output_folder);
   summary.end_setup();
   say(fmt::format("Cells per level: {}", fmt::join(simulation.cells_per_level(), " ")));
-  drive(simulation, {.end = simulation.end()}, stop, request.output_folder, summary);
+  drive(simulation, {.end = simulation.end(), .is_restart = input.checkpoint.has_value()}, stop,
+        request.output_folder, summary);
   simulation.summarise(summary);
 }
 

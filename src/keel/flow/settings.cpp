@@ -275,6 +275,9 @@ Settings read_settings(Keys& keys, int dimensions) {
   ignore_tuning(keys);
   if (settings.time.cfl > 1)
     settings.notes.emplace_back("ns.cfl is above 1, where the scheme is unstable.");
+  if (settings.body.exists() && settings.method.redistribution == Redistribution::flux) {
+    settings.notes.emplace_back("FluxRedist runs as StateRedist.");
+  }
   return settings;
 }
 

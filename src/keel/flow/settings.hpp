@@ -137,18 +137,13 @@ struct CellRange {
 
 /// Each list has an entry for every level below the finest, and levels are IAMR's.
 struct Refinement {
-  enum class Outflow { as_tagged, keep_coarse, refine_whole_face };
-
   int max_level = 0;
   std::vector<int> ratios;            ///< 2 or 4, to the next level.
   std::vector<int> regrid_intervals;  ///< In the level's own steps; never if 0 or less.
   std::vector<int> buffer_cells;      ///< Added around tags.
   std::vector<Indicator> indicators;
-  bool refines_cut_cells = true;
-  bool subcycles = true;  ///< Whether a level-0 step is as long as IAMR's with subcycling.
 
-  Outflow outflow = Outflow::keep_coarse;
-  std::vector<int> outflow_strips;  ///< The level's cells at an outflow that stay unrefined.
+  bool subcycles = true;  ///< Whether a level-0 step is as long as IAMR's with subcycling.
 
   /// From amr.regrid_file, in place of any tags: the cells of each level that the next one covers.
   std::optional<std::vector<std::vector<CellRange>>> fixed_grids;

@@ -21,11 +21,7 @@ Solver::Solver(const Settings& settings, const Int3& block_size)
     : settings_(settings), grid_(settings, block_size), stepper_(grid_), tagger_(grid_) {}
 
 void Solver::require_room_for(const mesh::Tree& tree) const {
-  if (tree.size() < ranks::size()) {
-    throw Error(Status::cannot_run,
-                fmt::format("the mesh has {} blocks for {} ranks", tree.size(), ranks::size()),
-                "Use fewer ranks, or a smaller keel.block_size.");
-  }
+  if (tree.size() < ranks::size()) throw too_few_blocks(tree.size(), ranks::size());
   const Index needed = field_bytes(settings_, mesh::Mesh(tree, ranks::rank(), ranks::size()));
   require_device_memory(
       std::max<Index>(0, needed - device_bytes_in_use()),
@@ -55,11 +51,7 @@ void Solver::start() {
     grid_.state().fill_halo();
     tree = wanted_tree(clock_.time, false);
   }
-  if (totals().volume == 0) {
-    throw Error(
-        Status::bad_input, "the body leaves no fluid in the domain",
-        "Check its size and place, and which side of it is fluid (eb2.*_has_fluid_inside).");
-  }
+  if (totals().volume == 0) throw no_fluid();
   if (const Extremes initial = stepper_.survey().extremes(false); initial.unsound != 0) {
     throw Error(
         Status::bad_input, "in the initial state, " + stepper_.survey().describe_unsound(initial),

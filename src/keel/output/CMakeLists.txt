@@ -1,5 +1,5 @@
 keel_add_layer(output
-  SOURCES canvas.cpp console.cpp files.cpp font.cpp picture.cpp seal.cpp summary.cpp
+  SOURCES canvas.cpp console.cpp files.cpp font.cpp picture.cpp seal.cpp step_table.cpp summary.cpp
   PUBLIC keel::runtime
   PRIVATE nlohmann_json::nlohmann_json PNG::PNG ZLIB::ZLIB)
 

@@ -1,0 +1,133 @@
+#include "keel/flow/outputs.hpp"
+
+#include <fmt/core.h>
+
+#include "keel/flow/checkpoint.hpp"
+#include "keel/flow/plot_output.hpp"
+#include "keel/output/console.hpp"
+#include "keel/output/files.hpp"
+
+#include "keel/runtime/ranks.hpp"
+
+namespace keel::flow {
+
+namespace fs = std::filesystem;
+
+void prepare_outputs(const Settings& settings, const RunRequest& request) {
+  const OutputSettings& output = settings.output;
+  std::vector<std::string> names;
+  for (const FileSeries& series : {output.plots, output.checkpoints}) {
+    if (series.is_on) names.push_back(series.stem + "NNNNN");
+  }
+  for (const TimeSeries& series : {output.forces, output.probes}) {
+    if (series.step_interval > 0) names.push_back(series.file);
+  }
+  ranks::on_root([&] {
+    for (const std::string& name : names) {
+      const fs::path path = request.output_folder / name;
+      std::error_code error;
+      fs::create_directories(fs::absolute(path).parent_path(), error);
+      if (error) throw write_failure(path, error.message());
+      check_output(path, {request.deck, settings.restart, settings.body.stl_file,
+                          settings.refinement.grid_file});
+    }
+  });
+}
+
+Outputs::Outputs(const Job& job, fs::path folder, Solver& solver)
+    : settings_(job.settings),
+      folder_(std::move(folder)),
+      solver_(solver),
+      sampler_(solver.grid()) {
+  const OutputSettings& output = settings_.output;
+  if (output.sum_interval > 0) {
+    add_rows(output.sum_interval, [this] {
+      const Totals totals = solver_.totals();
+      say(
+          fmt::format("TIME= {0:.12g} MASS= {1:.12g}\nTIME= {0:.12g} TRAC= {2:.12g}\nTIME= "
+                      "{0:.12g} KINETIC ENERGY= {3:.12g}",
+                      now().time, totals.mass, totals.tracer, totals.kinetic_energy));
+    });
+  }
+  if (output.forces.step_interval > 0) add_forces();
+  if (output.probes.step_interval > 0) add_probes();
+  if (output.plots.is_on)
+    add_series(output.plots, [this](const fs::path& path) { write_plot(path, solver_, sampler_); });
+  // A run that is stopped early leaves a checkpoint, whatever the deck says.
+  Schedule& checkpoints = add_series(output.checkpoints, [this, &job](const fs::path& path) {
+    ranks::on_root([&] { fs::create_directories(fs::absolute(path).parent_path()); });
+    flush();
+    write_checkpoint(path, solver_, job.deck_text);
+  });
+  checkpoints.is_checkpoint = true;
+  checkpoints.on_request_only = !output.checkpoints.is_on;
+}
+
+void Outputs::flush() {
+  for (StepTable& table : tables_) table.flush();
+}
+
+Schedule& Outputs::add_series(const FileSeries& series, const Write& write) {
+  writers_.emplace_back([this, &series, write](const std::string& label) {
+    fs::path path = folder_ / (series.stem + label);
+    write(path);
+    return path;
+  });
+  Schedule& schedule =
+      schedules_.emplace_back(Schedule::by_step(series.step_interval, series.time_interval, now()));
+  schedule.digits = settings_.output.digits;
+  return schedule;
+}
+
+void Outputs::add_rows(Index interval, const std::function<void()>& add_row) {
+  schedules_.push_back(Schedule::by_step(interval, 0, now()));
+  // A restart has the row of its first moment already.
+  const Index kept = settings_.restart.empty() ? -1 : now().step;
+  writers_.emplace_back([this, kept, add_row](const std::string&) {
+    if (now().step != kept) add_row();
+    return fs::path();
+  });
+}
+
+void Outputs::add_table(const TimeSeries& series, const std::vector<std::string>& columns,
+                        const std::function<std::vector<double>()>& values) {
+  StepTable& table =
+      tables_.emplace_back(folder_ / series.file, columns,
+                           settings_.restart.empty() ? std::nullopt : std::optional(now().step));
+  add_rows(series.step_interval,
+           [this, &table, values] { table.add(now().step, now().time, values()); });
+}
+
+void Outputs::add_forces() {
+  const int dimensions = settings_.domain.dimensions;
+  const int first_torque = dimensions == 3 ? 0 : 2;
+  std::vector<std::string> columns;
+  for (int d = 0; d < dimensions; ++d) columns.push_back(fmt::format("force_{}", "xyz"[d]));
+  for (int d = first_torque; d < 3; ++d) columns.push_back(fmt::format("torque_{}", "xyz"[d]));
+  for (int d = 0; d < dimensions; ++d)
+    columns.push_back(fmt::format("pressure_force_{}", "xyz"[d]));
+  add_table(settings_.output.forces, columns, [=, this] {
+    const Loads loads = solver_.loads();
+    std::vector<double> row(dimensions);
+    for (int d = 0; d < dimensions; ++d) row[d] = loads.pressure[d] + loads.friction[d];
+    row.insert(row.end(), loads.torque.begin() + first_torque, loads.torque.end());
+    row.insert(row.end(), loads.pressure.begin(), loads.pressure.begin() + dimensions);
+    return row;
+  });
+}
+
+void Outputs::add_probes() {
+  const std::vector<Real3>& points = settings_.output.probe_positions;
+  const Fields& fields = solver_.grid().fields();
+  const std::vector<Quantity> quantities = fields.quantities();
+  std::vector<std::string> columns;
+  for (std::size_t point = 1; point <= points.size(); ++point) {
+    for (int c = 0; c < fields.advected; ++c)
+      columns.push_back(fmt::format("{}_{}", name_of(quantities[c]), point));
+    columns.push_back(fmt::format("pressure_{}", point));
+  }
+  add_table(settings_.output.probes, columns,
+            [this, &points] { return sampler_.probe(solver_.quantities(), points); });
+}
+
+}  // namespace keel::flow

@@ -1,0 +1,249 @@
+// flow's files, restarts and checks, through the program.
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "flow/decks.hpp"
+#include "keel/flow/plotfile_reader.hpp"
+#include "support/program.hpp"
+
+namespace keel::test {
+namespace {
+
+namespace fs = std::filesystem;
+using ::testing::ElementsAre;
+
+const std::string wake_deck = R"(keel.dim = 2
+max_step = 6
+amr.n_cell = 32 16
+amr.max_level = 2
+amr.refinement_indicators = dye
+amr.dye.field_name = tracer
+amr.dye.value_greater = 0.5
+geometry.prob_hi = 8 4
+geometry.is_periodic = 0 1
+xlo.type = mi  xlo.velocity = 1 0  xhi.type = po
+eb2.geom_type = sphere  eb2.sphere_center = 2 2.1  eb2.sphere_radius = 0.4
+ns.cfl = 0.45  ns.vel_visc_coef = 0.01  ns.scal_diff_coefs = 0.001
+prob.probtype = 2  prob.density_ic = 2  prob.velocity_ic = 1 0
+prob.blob_center = 3.3 1.2  prob.blob_radius = 0.5  prob.interface_width = 4
+)";
+
+const std::string vortex_deck = periodic_flow_deck +
+                                "keel.dim = 3  max_step = 4  prob.probtype = 11  "
+                                "prob.velocity_factor = 1  ns.vel_visc_coef = 0.01\n";
+
+nlohmann::json run_flow(const Folder& folder, const std::string& deck, const std::string& overrides,
+                        int ranks = 1) {
+  folder.write("inputs", deck);
+  return summary_of(folder, {"run", "inputs", overrides}, ranks);
+}
+
+std::vector<std::vector<double>> rows_in(const fs::path& table) {
+  std::string text = read_file(table);
+  std::replace(text.begin(), text.end(), ',', ' ');
+  std::vector<std::vector<double>> rows;
+  for (const std::string& line : split_lines(text.substr(text.find('\n') + 1))) {
+    std::istringstream words(line);
+    rows.emplace_back(std::istream_iterator<double>(words), std::istream_iterator<double>());
+  }
+  return rows;
+}
+
+/// Over one level alone, with vfrac as the weight if it is there.
+double integral_of(const flow::Plotfile& file, int level_number, const std::string& field) {
+  const auto& level = file.levels()[level_number];
+  const auto number = static_cast<int>(
+      std::find(file.fields().begin(), file.fields().end(), field) - file.fields().begin());
+  double sum = 0;
+  for (const auto& patch : level.patches) {
+    const auto values = file.read(level, patch, number, patch.box);
+    const auto last =
+        file.read(level, patch, static_cast<int>(file.fields().size()) - 1, patch.box);
+    for (std::size_t n = 0; n < values.size(); ++n)
+      sum += values[n] * (file.fields().back() == "vfrac" ? last[n] : 1);
+  }
+  return sum * level.grid.spacing(0) * level.grid.spacing(1) * level.grid.spacing(2);
+}
+
+TEST(FlowFiles, AreNamedByTheirStep) {
+  const Folder folder;
+  folder.write("inputs",
+               vortex_deck +
+                   "max_step = 5  amr.plot_int = 2  amr.check_file = saved/c  ns.sum_interval = 4");
+  const Outcome outcome = run_keel(folder, {"run", "inputs", "amr.n_cell=8", "8", "8"});
+  EXPECT_THAT(folder.names(),
+              ElementsAre("inputs", "plt00000", "plt00002", "plt00004", "plt00005", "saved"));
+  EXPECT_TRUE(fs::exists(folder / "saved/c00005"));
+  EXPECT_THAT(outcome.output, HasSubstr("TIME= 0 MASS= 1\n"));
+  EXPECT_EQ(count_of(outcome.output, "KINETIC ENERGY="), 3);
+}
+
+TEST(FlowFiles, HoldTheWholeMassOnTheCoarsestLevel) {
+  const std::string ball =
+      "max_step=1 amr.max_level=1 amr.refinement_indicators=a amr.a.in_box_lo=0 0 0 "
+      "amr.a.in_box_hi=0.2 0.2 0.2 prob.density_function=1+x*y+z";
+  for (const auto& [deck, overrides, levels] :
+       {std::tuple{wake_deck, std::string("max_step=2"), 3}, {vortex_deck, ball, 2}}) {
+    for (const int ranks : {1, 3}) {
+      const Folder folder;
+      const nlohmann::json summary = run_flow(folder, deck, overrides, ranks);
+      const flow::Plotfile file(folder / fmt::format("plt{:05}", summary["steps"].get<int>()));
+      ASSERT_EQ(file.levels().size(), levels);
+      EXPECT_EQ(file.time(), summary["time"]);
+      EXPECT_NEAR(integral_of(file, 0, "density"), summary["mass"], 1e-12);
+      EXPECT_NEAR(integral_of(file, 0, "tracer"), summary["tracer_integral"], 1e-12);
+      for (int level = 0; level < levels; ++level) {
+        const auto& patches = file.levels()[level].patches;
+        EXPECT_EQ(patches.size() * patches[0].box.cells(), summary["cells_per_level"][level]);
+      }
+    }
+  }
+}
+
+TEST(FlowRestart, ChangesNoBit) {
+  const std::string tables =
+      "amr.check_int=2 keel.force_int=1 keel.probes=3 2 5 1 ns.avg_interval=3 "
+      "ns.compute_fluctuations=1";
+  const std::string heat =
+      "amr.check_int=2 amr.n_cell=8 8 8 prob.probtype=6 prob.density_ic=2 prob.blob_center=.5 .5 "
+      ".5 prob.interface_width=8 ns.do_temp=1 ns.temp_cond_coef=0.01 ns.do_LES=1";
+  for (const auto& [deck, overrides, ranks] :
+       {std::tuple{wake_deck, tables, 1}, {wake_deck, tables, 2}, {vortex_deck, heat, 1}}) {
+    const Folder folder;
+    const std::string last =
+        fmt::format("chk{:05}", run_flow(folder, deck, overrides, ranks)["steps"].get<int>());
+    const auto results = [&] {
+      return std::array{read_file(folder / last), read_file(folder / "forces.csv"),
+                        read_file(folder / "probes.csv")};
+    };
+    const auto whole = results();
+    for (const std::vector<std::string>& words :
+         {std::vector<std::string>{"run", "--restart", "chk00002"},
+          {"run", "inputs", overrides, "amr.restart=chk00002"}}) {
+      fs::remove(folder / last);
+      summary_of(folder, words, ranks);
+      EXPECT_TRUE(results() == whole) << overrides << " on " << ranks;
+    }
+  }
+}
+
+TEST(FlowRestart, MayChangeTheRanksAndTheBlocks) {
+  for (const std::string& deck : {wake_deck, vortex_deck + "amr.n_cell = 24 12 12\n"}) {
+    const Folder folder;
+    const double energy = run_flow(folder, deck, "amr.check_int=2")["kinetic_energy"];
+    EXPECT_NEAR(summary_of(folder, {"run", "-r", "chk00002", "-d", "a"}, 3)["kinetic_energy"],
+                energy, 1e-9 * energy);
+    EXPECT_NEAR(summary_of(folder, {"run", "-r", "chk00002", "keel.block_size=4",
+                                    "ns.avg_interval=1"})["kinetic_energy"],
+                energy, 1e-9 * energy);
+  }
+}
+
+TEST(FlowRestart, OpensEveryReleasedFormat) {
+  const Folder folder;
+  const nlohmann::json stored =
+      summary_of(folder, {"run", "-r", source_path("tests/flow/checkpoints/version-1")});
+  EXPECT_EQ(stored["steps"], 2);
+  EXPECT_THAT(stored["cells_per_level"], ElementsAre(144, 144));
+  EXPECT_NEAR(stored["kinetic_energy"], 0.4644737843398144, 1e-14);
+  EXPECT_NEAR(summary_of(folder, {"run", "-r", "chk00002", "max_step=3"})["mass"], stored["mass"],
+              1e-13);
+}
+
+TEST(FlowRestart, RefusesWhatItCannotContinue) {
+  const Folder folder;
+  run_flow(folder, wake_deck, "max_step=1");
+  std::string bytes = read_file(folder / "chk00001");
+  folder.write("short", bytes.substr(0, bytes.size() / 2));
+  bytes[bytes.size() / 2] ^= 1;
+  folder.write("flipped", bytes);
+  fs::create_directory(folder / "theirs");
+  folder.write("theirs/Header", "CheckPointVersion_1.0\n");
+  const std::vector<std::array<std::string, 3>> cases{
+      {"short", "max_step=2", "is truncated"},
+      {"flipped", "max_step=2", "checksum"},
+      {"theirs", "max_step=2", "a checkpoint of IAMR"},
+      {"plt00001", "max_step=2", "is a plotfile"},
+      {"chk00001", "amr.n_cell=64 32", "has 32 16 cells"},
+      {"chk00001", "ns.do_temp=1 ns.temp_cond_coef=1", "lacks the field temp"},
+      {"chk00001", "amr.max_level=1", "finer levels"},
+      {"chk00001", "amr.max_level=3", "another level"},
+      {"chk00001", "eb2.sphere_radius=0.41", "another body"},
+      {"chk00001", "keel.probes=1 1 keel.probe_file=inputs", "other columns"}};
+  for (const auto& [file, overrides, cause] : cases) {
+    const Outcome outcome = run_keel(folder, {"run", "--restart", file, overrides});
+    EXPECT_EQ(outcome.status, 2) << cause;
+    EXPECT_THAT(outcome.output, HasSubstr(cause));
+  }
+  EXPECT_THAT(run_keel(folder, {"run", "inputs", "keel.force_file=inputs"}).output,
+              HasSubstr("would replace the input"));
+  EXPECT_THAT(run_keel(folder, {"plot", "chk00001", "-o", "a.png"}).output,
+              HasSubstr("first write its plotfile"));
+}
+
+TEST(FlowRestart, FollowsAStopEvenWithoutCheckpointsInTheDeck) {
+  const Folder folder;
+  folder.write("inputs",
+               vortex_deck + "amr.checkpoint_files_output = 0  amr.plot_files_output = 0");
+  EXPECT_THAT(run_keel(folder, {"run", "inputs", "--wall-time", "00:00:00"}).output,
+              HasSubstr("Continue with: --restart ./chk00001"));
+  EXPECT_EQ(summary_of(folder, {"run", "-r", "chk00001"})["kinetic_energy"],
+            summary_of(folder, {"run", "inputs"})["kinetic_energy"]);
+}
+
+TEST(FlowTables, GiveTheBuoyancyAndTheHydrostaticPressure) {
+  const Folder folder;
+  const double fluid =
+      run_flow(folder, periodic_flow_deck,
+               "keel.dim=2 amr.n_cell=32 32 geometry.is_periodic=0 0 ns.lo_bc=5 5 ns.hi_bc=5 2 "
+               "ns.gravity=-2 ns.init_dt=0.01 max_step=3 "
+               "eb2.geom_type=sphere eb2.sphere_center=0.4 0.5 eb2.sphere_radius=0.2 "
+               "keel.force_int=2 keel.torque_center=0.5 0.5 keel.probes=0.8 0.25")["fluid_volume"];
+  EXPECT_THAT(read_file(folder / "forces.csv"),
+              ::testing::StartsWith(
+                  "step,time,force_x,force_y,torque_z,pressure_force_x,pressure_force_y\n0,0,"));
+  const auto forces = rows_in(folder / "forces.csv");
+  ASSERT_EQ(forces.size(), 3);
+  const double buoyancy = 2 * (1 - fluid);
+  EXPECT_THAT(forces[2], ::testing::Pointwise(::testing::DoubleNear(1e-4),
+                                              std::vector{3.0, forces[2][1], 0.0, buoyancy,
+                                                          -0.1 * buoyancy, 0.0, buoyancy}));
+  EXPECT_THAT(
+      read_file(folder / "probes.csv"),
+      ::testing::StartsWith("step,time,x_velocity_1,y_velocity_1,density_1,tracer_1,pressure_1\n"));
+  EXPECT_NEAR(rows_in(folder / "probes.csv").at(3).at(6), 2 * 0.75, 1e-6);
+}
+
+TEST(FlowCheck, ForeseesTheMemoryOfARun) {
+  for (const std::string& deck : {vortex_deck + "amr.n_cell = 64 32 32 max_step = 1\n",
+                                  wake_deck + "amr.n_cell = 256 128  amr.max_level = 1  "
+                                              "amr.refinement_indicators = \"\"  max_step = 1\n"}) {
+    const Folder folder;
+    const nlohmann::json run = run_flow(folder, deck, "amr.plot_files_output=0");
+    const nlohmann::json check = summary_of(
+        folder, {"check", "inputs", "amr.plot_files_output=0", "--device-memory", "1GiB"});
+    EXPECT_EQ(check["cells_per_level"], run["cells_per_level"]);
+    const double ratio =
+        check["device_bytes_per_rank"].get<double>() / run["peak_device_bytes"].get<double>();
+    EXPECT_GT(ratio, 0.95);
+    EXPECT_LT(ratio, 1.15);
+  }
+}
+
+TEST(FlowCheck, RefusesWhatARunWould) {
+  const Folder folder;
+  folder.write("inputs", vortex_deck);
+  const Outcome large = run_keel(
+      folder, {"check", "inputs", "amr.n_cell=2048 2048 2048", "--device-memory", "64GiB"});
+  EXPECT_EQ(large.status, 3);
+  EXPECT_THAT(large.output, HasSubstr("Use at least"));
+  EXPECT_EQ(run_keel(folder, {"check", "inputs", "--ranks", "1000"}).status, 3);
+  EXPECT_THAT(run_keel(folder, {"check", "inputs",
+                                "eb2.geom_type=sphere eb2.sphere_center=0 0 0 eb2.sphere_radius=9"})
+                  .output,
+              HasSubstr("leaves no fluid"));
+}
+
+}  // namespace
+}  // namespace keel::test
