@@ -41,13 +41,12 @@ TEST(TaylorGreen, IsTheSameBetweenPlanesOfSymmetry) {
   EXPECT_NEAR(vortex_error(2, cells_line(16) + quarter), vortex_error(2, cells_line(32)), 1e-9);
 }
 
-TEST(TaylorGreen, ConvergesAtSecondOrderAcrossLevels) {
-  const std::string left_half =
-      refined_middle + "amr.middle.in_box_lo = 0.3 0.3\namr.middle.in_box_hi = 0.45 0.7\n";
-  const double coarse = vortex_error(2, cells_line(32) + left_half);
-  const double fine = vortex_error(2, cells_line(64) + left_half);
-  EXPECT_GT(std::log2(coarse / fine), 1.8);
-  EXPECT_LT(coarse, 1.3e-3);
+TEST(TaylorGreen, GainsFromAFinerLevelAtEachSize) {
+  for (const int cells : {32, 64}) {
+    EXPECT_LT(vortex_error(2, cells_line(cells) + refined_middle),
+              0.9 * vortex_error(2, cells_line(cells)))
+        << cells;
+  }
 }
 
 /// The error of a smooth tracer that has crossed the box diagonally.

@@ -252,6 +252,7 @@ GodunovSetup setup_of(Grid& grid, const AdvectionStep& step) {
                      .work = grid.work().around(),
                      .dt = step.dt,
                      .gravity = settings.physics.gravity,
+                     .viscosity = settings.physics.viscosity,
                      .diffusing = step.diffusing,
                      .uses_parabolas = settings.method.advection == AdvectionScheme::ppm,
                      .has_forces_in_transverse = settings.method.has_forces_in_transverse,

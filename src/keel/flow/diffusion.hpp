@@ -18,8 +18,9 @@ class Diffusion {
   /// work space. A term is per volume of the whole cell. Collective.
   void find_terms();
 
-  /// Puts the term of one component of any state there. Collective.
-  void find_term(int component, const Sheet& sheet, double progress);
+  /// Puts the term of one component of any state there. With a body, its halo must be filled.
+  /// Collective.
+  void find_term(int component, Sheet& sheet, double progress);
 
   /// The next state holds a component as all else leaves it, and for the velocity, without the
   /// pressure gradient. Adds diffusion, partly implicit. Collective.

@@ -90,10 +90,12 @@ struct Diffusing {
   }
 };
 
+/// The faces of cut cells are wholly implicit. That leaves room for CorrectCutFaces to be explicit.
 struct FillDiffusionFaces {
   Diffusing what;
   mesh::HaloView work;
   int eddy_viscosity;
+  double theta;
   View<double> faces;
 
   KEEL_INLINE void operator()(int block, const Int3& cell) const {
@@ -107,6 +109,10 @@ struct FillDiffusionFaces {
       } else if (eddy_viscosity != Fields::absent) {
         coefficient += 0.5 * (work.cursor(block, cell)[eddy_viscosity] +
                               work.cursor(block, other)[eddy_viscosity]);
+      }
+      if (!is_outer && (grid.walls.is_partial(grid.walls.id(block, cell)) ||
+                        grid.walls.is_partial(grid.walls.id(block, other)))) {
+        coefficient /= theta;
       }
       // Values sit at centroids.
       const auto offset = [&](const Int3& at) {
@@ -145,6 +151,53 @@ struct StoreTerm {
     double gain = what.from_sides(couplings, block, cell, progress) - image[at];
     if (id >= 0) gain -= what.wall_coupling(block, id) * values[at];
     work(block, cell)[what.component] = gain * reciprocal(what.grid.cell_volume(block));
+  }
+};
+
+/// The line between two centroids crosses their face aslant. Taking out what the slope along the
+/// face adds to their difference makes the flux exact for linear fields, and the solution second
+/// order. The solve can then keep its symmetric couplings, for it only finds the change.
+struct CorrectCutFaces {
+  Diffusing what;
+  mesh::HaloView values;
+  View<const double> faces;
+  double theta;
+  Cells work;
+
+  KEEL_INLINE void operator()(int block, const Int3& cell) const {
+    const GridView& grid = what.grid;
+    const int id = grid.walls.id(block, cell);
+    if (id < 0) return;
+    const auto value = [&](const Int3& at) { return what.value(values.cursor(block, at)); };
+    const auto slope = [&](const WallCell& wall, const Int3& at) {
+      return WallFit(
+                 wall, grid.dimensions(), value(at),
+                 [&](int axis, int side) { return value(mesh::stepped(at, axis, 2 * side - 1)); })
+          .slope;
+    };
+    const WallCell& own = grid.walls.cells[id];
+    const Real3 own_slope = slope(own, cell);
+    double gain = 0;
+    KEEL_NO_UNROLL
+    for (int face = 0; face < 2 * grid.dimensions(); ++face) {
+      const int axis = face / 2;
+      const int side = face % 2;
+      const Int3 at = mesh::stepped(cell, axis, 2 * side - 1);
+      const int other_id = grid.walls.id(block, at);
+      if (own.faces[axis][side].aperture == 0 || grid.is_on_side(block, cell, axis, side) ||
+          !(grid.walls.is_partial(id) || grid.walls.is_partial(other_id)))
+        continue;
+      const WallCell& other = grid.walls.cells[other_id];
+      Real3 aslant{};
+      KEEL_UNROLL
+      for (int d = 0; d < 3; ++d) aslant[d] = d == axis ? 0 : other.centroid[d] - own.centroid[d];
+      const double along_face = (own.volume * change_over(own_slope, aslant) +
+                                 other.volume * change_over(slope(other, at), aslant)) /
+                                (own.volume + other.volume);
+      gain += faces[grid.shape.face(axis, block, cell, side)] *
+              ((theta - 1) * (value(at) - value(cell)) - theta * along_face);
+    }
+    work(block, cell)[what.component] += gain / grid.cell_volume(block);
   }
 };
 
@@ -208,12 +261,19 @@ struct StoreDiffused {
   DiffusionStep step;
   View<const double> change;
   double scale;
+  View<Real3> friction;
 
   KEEL_INLINE void operator()(int block, const Int3& cell) const {
     const auto& [what, density, dt] = step;
     const mesh::Cursor next = density.second(block, cell);
     double value =
         what.value(density.first(block, cell)) + scale * change[what.grid.shape.cell(block, cell)];
+    const int id = what.grid.walls.id(block, cell);
+    if (id >= 0 && what.grid.fields.is_velocity(what.component) &&
+        what.grid.walls.cells[id].cut_number >= 0) {
+      friction[what.grid.walls.cells[id].cut_number][what.component] =
+          what.wall_coupling(block, id) * value;
+    }
     if (what.grid.fields.is_mass_fraction(what.component)) value *= next[density.component];
     next[what.component] =
         value + step.pressure_impulse(block, cell) * reciprocal(density(block, cell));
@@ -264,6 +324,7 @@ KEEL_LAUNCHES void Diffusion::load_faces(int component, bool needs_arrays) {
              FillDiffusionFaces{{grid_.view(), grid_.sides().view(), component, kind.coefficient},
                                 grid_.work().around(),
                                 eddy_viscosity,
+                                grid_.settings().method.theta,
                                 couplings_.faces.view()});
   grid_.adjacency().match_faces(couplings_.faces.view(), grid_.shape(), 1);
 }
@@ -289,7 +350,7 @@ KEEL_LAUNCHES void Diffusion::find_terms() {
   }
 }
 
-KEEL_LAUNCHES void Diffusion::find_term(int component, const Sheet& sheet, double progress) {
+KEEL_LAUNCHES void Diffusion::find_term(int component, Sheet& sheet, double progress) {
   load_faces(component, false);
   prepared_.reset();
   couplings_.masses.reset(0);
@@ -303,6 +364,10 @@ KEEL_LAUNCHES void Diffusion::find_term(int component, const Sheet& sheet, doubl
   mesh::walk(grid_.blocks(), grid_.shape().cells(), 16,
              StoreTerm{what, multigrid.exact(couplings_), values, image, progress,
                        grid_.cells(grid_.work())});
+  if (!grid_.walls().exist()) return;
+  mesh::walk(grid_.blocks(), grid_.shape().cells(), 4,
+             CorrectCutFaces{what, sheet.around(), couplings_.faces.view(),
+                             grid_.settings().method.theta, grid_.cells(grid_.work())});
 }
 
 KEEL_LAUNCHES void Diffusion::diffuse(int component, double dt, const Extremes& extremes,
@@ -355,7 +420,7 @@ KEEL_LAUNCHES void Diffusion::diffuse(int component, double dt, const Extremes& 
       couplings_, couplings_.uniform ? 1 : 2, false,
       {.relative = grid_.settings().tolerances.viscous.relative,
        .reference = content * volume / (theta * dt)});
-  mesh::walk(grid_.blocks(), size, 32, StoreDiffused{step, change, scale});
+  mesh::walk(grid_.blocks(), size, 32, StoreDiffused{step, change, scale, grid_.friction()});
 }
 
 }  // namespace keel::flow

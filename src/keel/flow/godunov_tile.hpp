@@ -6,6 +6,7 @@
 #include "keel/flow/layout.hpp"
 #include "keel/flow/reconstruction.hpp"
 #include "keel/mesh/gather.hpp"
+#include "keel/mesh/runs.hpp"
 
 namespace keel::flow {
 
@@ -17,6 +18,8 @@ struct GodunovSetup {
   mesh::HaloView work;
   double dt;
   double gravity;
+  double viscosity;
+
   unsigned diffusing;  ///< A bit for each component that has a diffusion term in `work`.
   bool uses_parabolas;
   bool has_forces_in_transverse;
@@ -294,6 +297,16 @@ class GodunovTile {
     }
   }
 
+  /// Over the density, how many times over the wall's friction would stop a whole cell in a step.
+  KEEL_INLINE Real wall_stiffness(const Place& at) const {
+    const WallsView& walls = setup_.grid.walls;
+    const double factor = setup_.viscosity * step_per_width_[0] * step_per_width_[0] / setup_.dt;
+    return mesh::generate_run<double>(at.count, [&](int lane) {
+      const int id = walls.id(block(), in_block(mesh::stepped(at.cell, 0, lane)));
+      return id >= 0 ? factor * walls.cells[id].wall_coupling : 0;
+    });
+  }
+
   KEEL_INLINE Real source(int c, bool times_density, const Place& at,
                           const mesh::Cursor& from) const {
     const Fields& fields = setup_.grid.fields;
@@ -304,6 +317,8 @@ class GodunovTile {
     if ((setup_.diffusing >> c & 1) != 0) {
       const mesh::Cursor term = setup_.work.cursor(block(), in_block(at.cell));
       rate = load(term.values, term.at(c), at.count);
+      if (fields.is_velocity(c) && setup_.grid.walls.patch(block()) >= 0)
+        rate /= 1 + wall_stiffness(at) / stored(fields.density);
     }
     if (fields.is_velocity(c)) rate -= stored(fields.pressure_gradient + c);
     const double gravity = c == D - 1 ? setup_.gravity : 0;

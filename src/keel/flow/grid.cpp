@@ -44,6 +44,8 @@ void Grid::lay_out(mesh::Tree tree) {
     adjacency_.assign(*mesh_);
     shape_ = adjacency_.shape(geometry_.block_size);
     walls_.assign(*mesh_);
+    friction_.reset(walls_.cut_cells().size());
+    zero(friction_.view());
     sides_.assign(*mesh_);
 
     state_pool_.reserve(2 * Index{blocks()});

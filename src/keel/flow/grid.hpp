@@ -115,6 +115,9 @@ class Grid {
   Sheet& work() { return work_; }
   Cells cells(const Sheet& sheet) const { return {sheet.field.view(), shape_}; }
 
+  /// The momentum per time that the last viscous solve gave to the wall in each cut cell.
+  View<Real3> friction() { return friction_.view(); }
+
   /// For each side of each block that borders a coarser one, where its averaged fluxes go.
   View<const mesh::Link> flux_targets() const { return flux_targets_.view(); }
 
@@ -139,6 +142,7 @@ class Grid {
   std::unique_ptr<Sheet> next_ = std::make_unique<Sheet>();
   Sheet work_;
   Buffer<mesh::Link> flux_targets_{"mesh tables"};
+  Buffer<Real3> friction_{"body"};
   mesh::Regridder regridder_;
 };
 

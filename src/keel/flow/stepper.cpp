@@ -68,6 +68,7 @@ void Stepper::find_expansion(Sheet& sheet, double progress, double rate) {
   const Fields& fields = grid_.fields();
   if (fields.expansion == Fields::absent) return;
   const bool conducts = (diffusion_.components() >> fields.temperature & 1) != 0;
+  if (grid_.walls().exist()) sheet.fill_halo();
   if (conducts) diffusion_.find_term(fields.temperature, sheet, progress);
   set_expansion(grid_, sheet, rate, conducts);
   if (grid_.sides().has_outflow()) return;

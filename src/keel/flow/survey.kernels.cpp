@@ -120,13 +120,11 @@ struct TotalsTerm {
   }
 };
 
-/// The friction is the very momentum that the viscous solve takes from the fluid.
 struct LoadsTerm {
   GridView grid;
   View<const PatchCell> cut_cells;
-  Cells state;
+  View<const Real3> friction;
   PressureView pressure;
-  double viscosity;
   Real3 centre;
 
   KEEL_HD Loads operator()(Index number) const {
@@ -141,7 +139,7 @@ struct LoadsTerm {
     Loads result{};
     for (int d = 0; d < grid.dimensions(); ++d) {
       result.pressure[d] = p * wall.wall_area[d] * area;
-      result.friction[d] = viscosity * wall.wall_coupling * area / width * state(block, cell)[d];
+      result.friction[d] = friction[number][d];
       force[d] = result.pressure[d] + result.friction[d];
       arm[d] -= centre[d];
     }
@@ -205,10 +203,9 @@ KEEL_LAUNCHES Totals Survey::totals(const Sheet& sheet) {
 
 KEEL_LAUNCHES Loads Survey::loads(const PressureView& pressure) {
   const View<const PatchCell> cut_cells = grid_.walls().cut_cells();
-  return reductions_->loads(
-      {cut_cells.size(), 256 * cut_cells.size()},
-      LoadsTerm{grid_.view(), cut_cells, grid_.cells(grid_.state()), pressure,
-                grid_.settings().physics.viscosity, grid_.settings().output.torque_centre});
+  return reductions_->loads({cut_cells.size(), 256 * cut_cells.size()},
+                            LoadsTerm{grid_.view(), cut_cells, grid_.friction(), pressure,
+                                      grid_.settings().output.torque_centre});
 }
 
 }  // namespace keel::flow

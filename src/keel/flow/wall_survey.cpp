@@ -103,7 +103,9 @@ WallCell WallSurvey::wall_cell(const Int3& index) {
     const double along_normal =
         area > 0 ? dot(cut.wall_centroid - cut.centroid, cut.wall_area) / area : 0;
     const double thickness = std::min(cut.volume_fraction / cut.wall_size, 0.5);
-    result.wall_coupling = cut.wall_size / std::max(along_normal, thickness / 2);
+    // Moving the wall by this much changes nothing, and keeps the equations well scaled.
+    constexpr double least_distance = 1e-3;
+    result.wall_coupling = cut.wall_size / std::max({along_normal, thickness / 2, least_distance});
   }
 
   // Directions in which the neighbours tell next to nothing get no slope.

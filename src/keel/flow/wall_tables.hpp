@@ -86,6 +86,7 @@ struct WallsView {
   KEEL_INLINE double volume(int id) const {
     return id >= 0 ? cells[id].volume : id == plain ? 1 : 0;
   }
+  KEEL_INLINE bool is_partial(int id) const { return id >= 0 && cells[id].volume < 1; }
   KEEL_INLINE Real3 centroid(int id) const { return id >= 0 ? cells[id].centroid : Real3{}; }
 
   KEEL_INLINE double aperture(int id, int axis, int side) const {
