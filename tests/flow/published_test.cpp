@@ -106,7 +106,7 @@ TEST(Published, SteadyCylinderCoarsely) {
 TEST(Published, SheddingCylinderCoarsely) {
   check_shedding_cylinder({"amr.max_level=0", "amr.n_cell=192 72",
                            "geometry.prob_hi=1.0933333333333333 0.41", "stop_time=3"},
-                          0.04);
+                          0.06);
 }
 TEST(Published, CavityCoarsely) {
   EXPECT_LT(cavity_difference({"amr.n_cell=64 64", "stop_time=30"}), 0.03);

@@ -26,7 +26,7 @@ struct PredictFaces {
   template <class Team>
   KEEL_HD void operator()(const Team& team) const {
     const GodunovTile<D, Team> tile(setup, team);
-    tile.load_velocity(setup.state, 0, 0);
+    tile.load_velocity(false, 0, 0);
     KEEL_UNROLL
     for (int axis = 0; axis < D; ++axis) {
       tile.load_component(axis, false);
@@ -93,7 +93,7 @@ struct Advect {
     const GodunovTile<D, Team> tile(setup, team);
     const Fields& fields = setup.grid.fields;
     const bool has_body = setup.grid.walls.patch(tile.block()) != WallsView::plain;
-    tile.load_velocity(setup.work, fields.carrier, 0.5);
+    tile.load_velocity(true, fields.carrier, 0.5);
     KEEL_NO_UNROLL
     for (int c = 0; c < fields.advected; ++c) {
       if (c == fields.density && skips_density) continue;
@@ -273,7 +273,7 @@ GodunovSetup setup_of(Grid& grid, const AdvectionStep& step) {
 Tiles tiles_of(const Grid& grid, const GodunovSetup& setup, int values_per_cell) {
   return {.count = setup.tiling.count(grid.blocks()),
           .bytes = grid.own_cells() * values_per_cell * bytes_of<double>,
-          .scratch_bytes = setup.scratch_values() * bytes_of<double>,
+          .scratch_bytes = (setup.array_values() + GodunovSetup::zone_values) * bytes_of<double>,
           .threads = setup.near.volume()};
 }
 

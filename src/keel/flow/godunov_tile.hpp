@@ -31,8 +31,11 @@ struct GodunovSetup {
   Array<mesh::Extent, 3> own_faces;  ///< Across each axis.
   Array<mesh::Extent, 3> near_faces;
 
-  KEEL_INLINE Index scratch_values() const {
-    return wide.volume() + Index{1 + 3 * grid.dimensions()} * near.volume();
+  static constexpr Index zone_values = 2 * 27 * sizeof(mesh::Zone) / sizeof(double);
+
+  /// The scratch memory holds the arrays, and then the zones.
+  KEEL_INLINE int array_values() const {
+    return round_up(wide.volume() + (1 + 3 * grid.dimensions()) * near.volume(), 2);
   }
 };
 
@@ -65,6 +68,12 @@ class GodunovTile {
           outer_sides_ |= 1 << (2 * d + side);
       }
     }
+    constexpr int count = mesh::zone_count(D);
+    team.for_each(2 * count, [&](int i) {
+      const mesh::HaloView& field = i < count ? setup.state : setup.work;
+      zones()[i] = field.storage.zone(field.links[Index{block()} * count + i % count]);
+    });
+    team.barrier();
   }
 
   KEEL_INLINE int block() const { return tile_.item; }
@@ -114,15 +123,14 @@ class GodunovTile {
     }
   }
 
-  /// The velocity is `D` components of a field, from `first` on.
-  KEEL_INLINE void load_velocity(const mesh::HaloView& field, int first, double progress) const {
-    gather(field, setup_.near, 1, [&](const Place& at, const mesh::Cursor& from) {
-      KEEL_UNROLL
-      for (int d = 0; d < D; ++d) {
-        store(courant(d), at.near,
-              step_per_width_[d] * load(from.values, from.at(first + d), at.count), at.count);
-      }
-    });
+  /// The velocity is `D` components of the work space or of the state, from `first` on.
+  KEEL_INLINE void load_velocity(bool is_in_work, int first, double progress) const {
+    KEEL_UNROLL
+    for (int d = 0; d < D; ++d) {
+      fill(courant(d), is_in_work, setup_.near, 1, [&](const Place& at, const mesh::Cursor& from) {
+        return step_per_width_[d] * load(from.values, from.at(first + d), at.count);
+      });
+    }
     if (!touches_sides()) return;
     team_.barrier();
     each<1>(setup_.near, corner(1), [&](const Place& at) {
@@ -139,13 +147,18 @@ class GodunovTile {
   /// Loads a component and its sources, and waits for the team.
   KEEL_INLINE void load_component(int c, bool times_density) const {
     const int density = setup_.grid.fields.density;
-    gather(setup_.state, setup_.wide, halo_depth, [&](const Place& at, const mesh::Cursor& from) {
-      Real value = load(from.values, from.at(c), at.count);
-      if (times_density) value *= load(from.values, from.at(density), at.count);
-      store(values(), at.wide, value, at.count);
+    fill(values(), false, setup_.wide, halo_depth, [&](const Place& at, const mesh::Cursor& from) {
+      return load(from.values, from.at(c), at.count);
     });
-    gather(setup_.state, setup_.near, 1, [&](const Place& at, const mesh::Cursor& from) {
-      store(forcing(), at.near, 0.5 * setup_.dt * source(c, times_density, at, from), at.count);
+    if (times_density) {
+      fill(values(), false, setup_.wide, halo_depth,
+           [&](const Place& at, const mesh::Cursor& from) {
+             return load(values(), at.wide, at.count) *
+                    load(from.values, from.at(density), at.count);
+           });
+    }
+    fill<1>(forcing(), false, setup_.near, 1, [&](const Place& at, const mesh::Cursor& from) {
+      return 0.5 * setup_.dt * source(c, times_density, at, from);
     });
     team_.barrier();
     if (!touches_sides()) return;
@@ -165,7 +178,7 @@ class GodunovTile {
     const int density = setup_.grid.fields.density;
     return value(c) * (setup_.sides.conditions[axis][side].gives(density)
                            ? value(density)
-                           : setup_.state.cursor(block(), in_block(cell))[density]);
+                           : cursor(false, cell)[density]);
   }
 
   /// Fills loss() along all axes but `skipped`, and waits for the team.
@@ -276,13 +289,50 @@ class GodunovTile {
     return scratch_.sub(setup_.wide.volume() + number * setup_.near.volume(), setup_.near.volume());
   }
 
-  template <class Visit>
-  KEEL_INLINE void gather(const mesh::HaloView& field, const mesh::Extent& extent, int depth,
-                          const Visit& visit) const {
-    mesh::gather(team_, field, block(), in_block(corner(depth)), extent,
-                 [&](const Int3& cell, const mesh::Cursor& from, int count) {
-                   visit(place(mesh::shifted(cell, mesh::negated(tile_.lower)), count), from);
-                 });
+  /// The links to the block's neighbours, followed once: the state's, then the work space's.
+  KEEL_INLINE View<mesh::Zone> zones() const {
+    return scratch_.sub(setup_.array_values(), GodunovSetup::zone_values).template as<mesh::Zone>();
+  }
+
+  KEEL_INLINE const mesh::Zone& zone(bool is_in_work, const Int3& offset) const {
+    return zones()[(is_in_work ? mesh::zone_count(D) : 0) + mesh::zone_at(D, offset)];
+  }
+
+  KEEL_INLINE mesh::Cursor cursor(bool is_in_work, const Int3& cell) const {
+    const Int3 at = in_block(cell);
+    return zone(is_in_work, mesh::offset_of(at, setup_.grid.shape.cells())).cursor(at);
+  }
+
+  /// Sets an array to `value_of(place, cursor)`. A GPU thread has `batch` loads in flight.
+  template <int batch = 4, class ValueOf>
+  KEEL_INLINE void fill(View<double> array, bool is_in_work, const mesh::Extent& extent, int depth,
+                        const ValueOf& value_of) const {
+    if constexpr (lanes<double> == 1) {
+      for (int first = team_.rank(); first < extent.volume(); first += batch * team_.size()) {
+        Array<Real, batch> held;
+        KEEL_UNROLL
+        for (int i = 0; i < batch; ++i) {
+          const int number = first + i * team_.size();
+          const Int3 cell =
+              mesh::shifted(corner(depth), extent.cell(number < extent.volume() ? number : first));
+          held[i] = value_of(place(cell), cursor(is_in_work, cell));
+        }
+        KEEL_UNROLL
+        for (int i = 0; i < batch; ++i) {
+          if (first + i * team_.size() < extent.volume())
+            store(array, first + i * team_.size(), held[i]);
+        }
+      }
+    } else {
+      mesh::gather(
+          team_, setup_.grid.shape.cells(),
+          [&](const Int3& offset) { return zone(is_in_work, offset); }, in_block(corner(depth)),
+          extent,
+          [&](const Int3& cell, const mesh::Cursor& from, int count) {
+            const Place at = place(mesh::shifted(cell, mesh::negated(tile_.lower)), count);
+            store(array, depth == 1 ? at.near : at.wide, value_of(at, from), count);
+          });
+    }
   }
 
   /// The halo beyond a side is a mirror image. Where a value is given, it must be odd about that.
@@ -315,7 +365,7 @@ class GodunovTile {
     };
     Real rate = 0;
     if ((setup_.diffusing >> c & 1) != 0) {
-      const mesh::Cursor term = setup_.work.cursor(block(), in_block(at.cell));
+      const mesh::Cursor term = cursor(true, at.cell);
       rate = load(term.values, term.at(c), at.count);
       if (fields.is_velocity(c) && setup_.grid.walls.patch(block()) >= 0)
         rate /= 1 + wall_stiffness(at) / stored(fields.density);

@@ -25,6 +25,10 @@ KEEL_INLINE Values over_diagonal(const Values& value, const Values& diagonal) {
   return select(diagonal > least_diagonal, value * reciprocal(diagonal), Values(0));
 }
 
+KEEL_INLINE Four<float> over_diagonal(const Four<float>& value, const Four<float>& diagonal) {
+  return Four<float>::of([&](int i) { return over_diagonal(value.values[i], diagonal.values[i]); });
+}
+
 struct NarrowValues {
   View<const double> from;
   View<float> to;
@@ -66,7 +70,8 @@ struct ApplyCouplings {
   View<const X> x;
   View<double> image;
 
-  KEEL_INLINE void operator()(int block, const Int3& cell, int count) const {
+  template <class Count>
+  KEEL_INLINE void operator()(int block, const Int3& cell, Count count) const {
     store_run(image, stencil.a.shape.cell(block, cell), stencil(x, block, cell, count).image,
               count);
   }
@@ -81,14 +86,12 @@ struct StartSweep {
   View<float> x;
   float weight;
 
-  KEEL_INLINE void operator()(int block, const Int3& cell, int count) const {
+  template <class Count>
+  KEEL_INLINE void operator()(int block, const Int3& cell, Count count) const {
     const int at = stencil.a.shape.cell(block, cell);
-    const Run<float> value =
-        r.empty() ? load_run<float>(b, at, count) : load_run<float>(r, at, count);
+    const auto value = r.empty() ? load_run<float>(b, at, count) : load_run<float>(r, at, count);
     if (!r.empty()) store_run(b, at, value, count);
-    store_run(x, at,
-              over_diagonal<Run<float>>(weight * value, stencil.diagonal(block, cell, count)),
-              count);
+    store_run(x, at, over_diagonal(weight * value, stencil.diagonal(block, cell, count)), count);
   }
 };
 
@@ -100,13 +103,13 @@ struct Relax {
   View<float> to;
   float weight;
 
-  KEEL_INLINE void operator()(int block, const Int3& cell, int count) const {
+  template <class Count>
+  KEEL_INLINE void operator()(int block, const Int3& cell, Count count) const {
     const int at = stencil.a.shape.cell(block, cell);
     const auto row = stencil(from, block, cell, count);
-    const Run<float> residual = load_run<float>(b, at, count) - row.image;
+    const auto residual = load_run<float>(b, at, count) - row.image;
     store_run(to, at,
-              weight == 0 ? residual
-                          : row.centre + over_diagonal<Run<float>>(weight * residual, row.diagonal),
+              weight == 0 ? residual : row.centre + over_diagonal(weight * residual, row.diagonal),
               count);
   }
 };
@@ -122,8 +125,9 @@ struct Restrict {
   View<float> x;
   float weight;
 
-  KEEL_INLINE void operator()(int block, const Int3& cell, int count) const {
-    const Run<float> sum = generate_run<float>(count, [&](int lane) {
+  template <class Count>
+  KEEL_INLINE void operator()(int block, const Int3& cell, Count count) const {
+    const auto sum = generate_run<float>(count, [&](int lane) {
       float total = 0;
       for_each_part(stepped(cell, 0, lane), shift, fine.cells(),
                     [&](const Int3& part) { total += residual[fine.cell(block, part)]; });
@@ -131,8 +135,7 @@ struct Restrict {
     });
     const int at = stencil.a.shape.cell(block, cell);
     store_run(b, at, sum, count);
-    store_run(x, at, over_diagonal<Run<float>>(weight * sum, stencil.diagonal(block, cell, count)),
-              count);
+    store_run(x, at, over_diagonal(weight * sum, stencil.diagonal(block, cell, count)), count);
   }
 };
 
@@ -143,9 +146,13 @@ struct Prolong {
   View<const float> correction;
   View<float> x;
 
-  KEEL_INLINE void operator()(int block, const Int3& cell) const {
-    const Int3 parent{cell[0] >> shift[0], cell[1] >> shift[1], cell[2] >> shift[2]};
-    x[fine.cell(block, cell)] += correction[coarse.cell(block, parent)];
+  template <class Count>
+  KEEL_INLINE void operator()(int block, const Int3& cell, Count count) const {
+    const int row = coarse.cell(block, {0, cell[1] >> shift[1], cell[2] >> shift[2]});
+    const auto added = generate_run<float>(
+        count, [&](int lane) { return correction[row + ((cell[0] + lane) >> shift[0])]; });
+    const int at = fine.cell(block, cell);
+    store_run(x, at, load_run<float>(x, at, count) + added, count);
   }
 };
 
@@ -272,8 +279,8 @@ void CellMultigrid::apply(const CellOperator& a, View<double> image, View<X> x) 
   const Couplings<double> all = exact(a);
   adjacency_->exchange(x, all.shape, Adjacency::Points::cells);
   with_stencil<true>(all, adjacency_->has_levels(), [&]<class Stencil>(const Stencil& stencil) {
-    walk(adjacency_->blocks(), all.shape.cells(), 8 + bytes_of<X> + coefficient_bytes(all),
-         ApplyCouplings<Stencil, X>{stencil, x, image});
+    walk_wide(adjacency_->blocks(), all.shape.cells(), 8 + bytes_of<X> + coefficient_bytes(all),
+              ApplyCouplings<Stencil, X>{stencil, x, image});
   });
 }
 
@@ -290,9 +297,9 @@ KEEL_LAUNCHES void CellMultigrid::precondition(const CellOperator& a, View<float
                                                View<const double> r) {
   const Couplings<float> all = couplings(a, 0);
   with_stencil<false>(all, false, [&]<class Stencil>(const Stencil& stencil) {
-    walk(adjacency_->blocks(), all.shape.cells(), 16 + coefficient_bytes(all),
-         StartSweep<Stencil>{stencil, r, grids_[0].b.view(), grids_[0].spare.view(),
-                             weights(a, 0)[0]});
+    walk_wide(adjacency_->blocks(), all.shape.cells(), 16 + coefficient_bytes(all),
+              StartSweep<Stencil>{stencil, r, grids_[0].b.view(), grids_[0].spare.view(),
+                                  weights(a, 0)[0]});
   });
   cycle(a, 0, z);
 }
@@ -301,8 +308,8 @@ KEEL_LAUNCHES void CellMultigrid::cycle_from_second(const CellOperator& a) {
   const Couplings<float> all = couplings(a, 1);
   Grid& grid = grids_[1];
   with_stencil<false>(all, false, [&]<class Stencil>(const Stencil& stencil) {
-    walk(last_ > 1 ? adjacency_->blocks() : 0, all.shape.cells(), 8 + coefficient_bytes(all),
-         StartSweep<Stencil>{stencil, {}, grid.b.view(), grid.spare.view(), weights(a, 1)[0]});
+    walk_wide(last_ > 1 ? adjacency_->blocks() : 0, all.shape.cells(), 8 + coefficient_bytes(all),
+              StartSweep<Stencil>{stencil, {}, grid.b.view(), grid.spare.view(), weights(a, 1)[0]});
   });
   cycle(a, 1, grid.x.view());
 }
@@ -312,8 +319,8 @@ KEEL_LAUNCHES void CellMultigrid::relax(const CellOperator& a, int grid, View<fl
   const Couplings<float> all = couplings(a, grid);
   adjacency_->exchange(from, all.shape, Adjacency::Points::cells);
   with_stencil<false>(all, adjacency_->has_levels(), [&]<class Stencil>(const Stencil& stencil) {
-    walk(adjacency_->blocks(), all.shape.cells(), 12 + coefficient_bytes(all),
-         Relax<Stencil>{stencil, grids_[grid].b.view(), from, to, weight});
+    walk_wide(adjacency_->blocks(), all.shape.cells(), 12 + coefficient_bytes(all),
+              Relax<Stencil>{stencil, grids_[grid].b.view(), from, to, weight});
   });
 }
 
@@ -334,8 +341,8 @@ KEEL_LAUNCHES void CellMultigrid::cycle(const CellOperator& a, int grid, View<fl
                              coarse.spare.view(), weights(a, grid + 1)[0]});
     });
     cycle(a, grid + 1, coarse.x.view());
-    walk(adjacency_->blocks(), fine.shape.cells(), 9,
-         Prolong{fine.shape, coarse.shape, coarse.shift, coarse.x.view(), x});
+    walk_wide(adjacency_->blocks(), fine.shape.cells(), 9,
+              Prolong{fine.shape, coarse.shape, coarse.shift, coarse.x.view(), x});
   }
   relax(a, grid, spare, x, omega[0]);
   relax(a, grid, x, spare, omega[1]);

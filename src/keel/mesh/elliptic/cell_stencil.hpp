@@ -2,7 +2,7 @@
 #pragma once
 
 #include "keel/mesh/elliptic/couplings.hpp"
-#include "keel/mesh/runs.hpp"
+#include "keel/mesh/fours.hpp"
 
 namespace keel::mesh {
 
@@ -13,23 +13,24 @@ template <int D, Variety variety, bool exact, class T>
 struct CellStencil {
   Couplings<T> a;
 
+  template <class Values>
   struct Row {
-    Run<T> centre;
-    Run<T> image;  ///< A x
-    Run<T> diagonal;
+    Values centre;
+    Values image;  ///< A x
+    Values diagonal;
   };
 
-  template <class X>
-  KEEL_INLINE Row operator()(View<X> x, int block, const Int3& cell, int count) const {
+  template <class X, class Count>
+  KEEL_INLINE auto operator()(View<X> x, int block, const Int3& cell, Count count) const {
     const int at = a.shape.cell(block, cell);
-    const Run<T> centre = load_run<T>(x, at, count);
-    const Run<T> mass = mass_of(at, count);
-    Row row{centre, mass * centre, mass};
+    const RunOf<T, Count> centre = load_run<T>(x, at, count);
+    const RunOf<T, Count> mass = mass_of(at, count);
+    Row<RunOf<T, Count>> row{centre, mass * centre, mass};
     KEEL_UNROLL
     for (int axis = 0; axis < D; ++axis) {
       KEEL_UNROLL
       for (int side = 0; side < 2; ++side) {
-        const Run<T> coupling = face_of(block, cell, count, axis, side);
+        const RunOf<T, Count> coupling = face_of(block, cell, count, axis, side);
         row.image += coupling * (centre - beyond(x, at, centre, block, cell, count, axis, side));
         row.diagonal += coupling;
       }
@@ -37,21 +38,25 @@ struct CellStencil {
     return row;
   }
 
-  KEEL_INLINE Run<T> diagonal(int block, const Int3& cell, int count) const {
-    Run<T> sum = mass_of(a.shape.cell(block, cell), count);
+  template <class Count>
+  KEEL_INLINE RunOf<T, Count> diagonal(int block, const Int3& cell, Count count) const {
+    RunOf<T, Count> sum = mass_of(a.shape.cell(block, cell), count);
     KEEL_UNROLL
     for (int face = 0; face < 2 * D; ++face) sum += face_of(block, cell, count, face / 2, face % 2);
     return sum;
   }
 
-  KEEL_INLINE Run<T> mass_of(int at, int count) const {
+  template <class Count>
+  KEEL_INLINE RunOf<T, Count> mass_of(int at, Count count) const {
     if constexpr (variety == Variety::uniform) return a.uniform[0].mass;
-    return a.masses.empty() ? Run<T>(0) : load_run<T>(a.masses, at, count);
+    return a.masses.empty() ? RunOf<T, Count>(0) : load_run<T>(a.masses, at, count);
   }
 
-  KEEL_INLINE Run<T> face_of(int block, const Int3& cell, int count, int axis, int side) const {
+  template <class Count>
+  KEEL_INLINE RunOf<T, Count> face_of(int block, const Int3& cell, Count count, int axis,
+                                      int side) const {
     if constexpr (variety == Variety::uniform) return a.uniform[0].face[axis];
-    return load_run<T>(a.faces, a.shape.face(axis, block, cell, side), count);
+    return load_unaligned_run<T>(a.faces, a.shape.face(axis, block, cell, side), count);
   }
 
   /// Uniform couplings keep their value at the sides of the domain, so x beyond stands in for that.
@@ -61,12 +66,16 @@ struct CellStencil {
     return Values(0);
   }
 
-  template <class X>
-  KEEL_INLINE Run<T> beyond(View<X> x, int at, const Run<T>& centre, int block, const Int3& cell,
-                            int count, int axis, int side) const {
+  template <class X, class Count>
+  KEEL_INLINE RunOf<T, Count> beyond(View<X> x, int at, const RunOf<T, Count>& centre, int block,
+                                     const Int3& cell, Count count, int axis, int side) const {
     const int step = (2 * side - 1) * a.shape.cell_stride(axis);
     if (axis == 0) {
       const int lane = side * (count - 1);
+      if constexpr (run_length > 1) {
+        if (cell[0] + lane != side * (a.shape.cells()[0] - 1))
+          return load_run<T>(x, at + step, count);
+      }
       const T edge = beyond_row(x, at + lane, step, block, stepped(cell, 0, lane), side);
       return load_run_shifted<T>(x, at, count, step, edge);
     }

@@ -95,30 +95,59 @@ struct RelaxNodes {
   }
 };
 
+/// Gives each cell its coarse value, at its lowest corner.
+struct SpreadToCells {
+  FlatShape fine;
+  FlatShape coarse;
+  Int3 shift;
+  View<const float> correction;
+  View<float> of_cells;
+
+  KEEL_INLINE void operator()(int block, const Int3& cell) const {
+    const Int3 parent{cell[0] >> shift[0], cell[1] >> shift[1], cell[2] >> shift[2]};
+    of_cells[fine.node(block, cell)] = correction[coarse.cell(block, parent)];
+  }
+};
+
 /// A node takes the mean of the coarse values in the cells around it, weighted by their shares of
 /// its diagonal. That is linear interpolation, which follows jumps in sigma and the shape of
 /// bodies.
 template <int D>
 struct InterpolateToNodes {
   NodeStencil<D, float> stencil;
-  FlatShape coarse;
-  Int3 shift;
-  View<const float> correction;
+  View<const float> of_cells;
   View<const float> scale;
   View<float> x;
 
-  KEEL_INLINE void operator()(int block, const Int3& node) const {
-    const int at = stencil.a.shape.node(block, node);
-    float sum = 0;
+  KEEL_INLINE void operator()(int at, int count) const {
+    Run<float> sum = 0;
+    Run<float> least = 0;
     KEEL_UNROLL
     for (int corner = 0; corner < 1 << D; ++corner) {
-      const float weight = stencil.a.weights[at - stencil.step_to(corner)];
-      if (weight == 0) continue;
-      const Int3 cell = shifted(node, negated(corner_of(corner)));
-      const Int3 parent{cell[0] >> shift[0], cell[1] >> shift[1], cell[2] >> shift[2]};
-      sum += stencil.diagonal_share(weight, corner) * correction[coarse.cell(block, parent)];
+      const Run<float> weight =
+          load_run<float>(stencil.a.weights, at - stencil.step_to(corner), count);
+      least = min(least, weight);
+      sum += max(weight, Run<float>(0)) *
+             load_run<float>(of_cells, at - stencil.step_to(corner), count);
     }
-    x[at] = (scale[at] > 0 ? x[at] : 0) + abs(scale[at]) * sum;
+    sum *= stencil.a.entry[0];
+    if (any_of(least < 0))
+      sum += generate_run<float>(count, [&](int lane) { return of_cut_cells(at + lane); });
+    const Run<float> factor = load_run<float>(scale, at, count);
+    store_run(x, at,
+              select(factor > 0, load_run<float>(x, at, count), Run<float>(0)) + abs(factor) * sum,
+              count);
+  }
+
+  KEEL_INLINE float of_cut_cells(int at) const {
+    float sum = 0;
+    KEEL_NO_UNROLL
+    for (int corner = 0; corner < 1 << D; ++corner) {
+      const int origin = at - stencil.step_to(corner);
+      if (stencil.a.weights[origin] < 0)
+        sum += stencil.cut_diagonal_share(stencil.a.weights[origin], corner) * of_cells[origin];
+    }
+    return sum;
   }
 };
 
@@ -271,8 +300,9 @@ KEEL_LAUNCHES void NodeLaplacian::precondition(CellMultigrid& multigrid, const C
     walk(blocks_, grid.shape.cells(), 4 + (8 << D),
          RestrictFromNodes<D>{{all}, grid.shape, grid.shift, z, grid.b.view()});
     multigrid.cycle_from_second(coarse);
-    walk(blocks_, shape_.nodes(), 16,
-         InterpolateToNodes<D>{{all}, grid.shape, grid.shift, grid.x.view(), scale_.view(), x});
+    walk(blocks_, shape_.cells(), 5,
+         SpreadToCells{shape_, grid.shape, grid.shift, grid.x.view(), z});
+    walk_range(first(), end(), 20, InterpolateToNodes<D>{{all}, z, scale_.view(), x});
   });
   sharing_.share(x, scale_.view());
   relax(z, x, true, r, weight);
