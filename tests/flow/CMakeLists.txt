@@ -4,7 +4,7 @@ keel_add_tests(flow_front
   RANKS 3)
 
 keel_add_tests(flow_files
-  SOURCES files_test.cpp
+  SOURCES files_test.cpp guards_test.cpp
   LIBRARIES keel::flow_front)
 
 keel_add_tests(flow_numerics
