@@ -33,8 +33,11 @@ class Tokenizer {
       std::string line = source_.lines[line_];
       std::replace_if(line.begin(), line.end(), [](char c) { return c == '\n' || c == '\r'; }, ' ');
       const std::string_view text = trimmed(line);
-      if (open_) { scan(text); continue; }
- if (text.starts_with('#')) {
+      if (open_) {
+        scan(text);
+        continue;
+      }
+      if (text.starts_with('#')) {
         follow_directive(text);
       } else if (!branches_.empty() && !branches_.back().is_active) {
         continue;
