@@ -34,6 +34,7 @@ keel_add_engine(amr keel::amr)
 keel_add_engine(flow keel::flow)
 keel_add_engine(lattice keel::lattice lattice_command.cpp lattice_options.cpp)
 keel_add_engine(spectral keel::spectral_tools spectral_command.cpp)
+keel_add_engine(wind keel::wind)
 
 # Parsing arguments needs no speed, and optimising the parser would double its build time.
 target_compile_options(keel_cli PRIVATE -O0)

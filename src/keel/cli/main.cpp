@@ -12,6 +12,9 @@
 #ifdef KEEL_HAS_SPECTRAL
 #include "keel/spectral/tools/engine.hpp"
 #endif
+#ifdef KEEL_HAS_WIND
+#include "keel/wind/engine.hpp"
+#endif
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): run() catches them.
   using namespace keel;
@@ -24,6 +27,9 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): run() c
 #endif
 #ifdef KEEL_HAS_LATTICE
       lattice::engine(),
+#endif
+#ifdef KEEL_HAS_WIND
+      wind::engine(),
 #endif
 #ifdef KEEL_HAS_SPECTRAL
       spectral::engine(),  // Last, as it claims every netCDF file.

@@ -112,6 +112,9 @@ class Section {
   bool exists() const { return block_ != nullptr; }
   bool has(const std::string& key) const { return find(key) != nullptr; }
 
+  /// The keys that are given and start with a lower-case prefix.
+  std::vector<std::string> keys_starting_with(const std::string& prefix) const;
+
   /// Whether all these keys were read without fault, so that checks across them make sense.
   bool sound(const std::vector<std::string>& keys) const;
 

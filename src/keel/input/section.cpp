@@ -118,6 +118,15 @@ Place Section::place_of(const std::string& key) const {
   return {.file = keys_->deck_ != nullptr ? keys_->deck_->file() : ""};
 }
 
+std::vector<std::string> Section::keys_starting_with(const std::string& prefix) const {
+  std::vector<std::string> keys;
+  if (block_ == nullptr) return keys;
+  for (const auto& [lower, entry] : block_->entries) {
+    if (lower.starts_with(prefix)) keys.push_back(entry.name);
+  }
+  return keys;
+}
+
 bool Section::sound(const std::vector<std::string>& keys) const {
   const auto& faulty = keys_->known(name_).faulty;
   return std::none_of(keys.begin(), keys.end(), [&](auto& key) { return faulty.contains(key); });

@@ -1,0 +1,242 @@
+#include "keel/wind/aggregation.hpp"
+
+#include <algorithm>
+
+namespace keel::wind {
+namespace {
+
+/// A link is strong if it has this share of the row's strongest.
+constexpr double strong_share = 0.25;
+
+/// Adds up the terms of one row after another.
+class RowSummer {
+ public:
+  explicit RowSummer(Index columns) : places_(columns, -1) {}
+
+  void add(int column, double value) {
+    if (places_[column] < rows_.starts.back()) {
+      places_[column] = std::ssize(rows_.entries);
+      rows_.entries.push_back({column, 0});
+    }
+    rows_.entries[places_[column]].value += value;
+  }
+
+  void add(std::span<const Coefficient> row, double factor) {
+    for (const Coefficient& entry : row) add(entry.column, factor * entry.value);
+  }
+
+  void end_row() {
+    std::sort(rows_.entries.begin() + rows_.starts.back(), rows_.entries.end(),
+              [](const Coefficient& a, const Coefficient& b) { return a.column < b.column; });
+    rows_.end_row();
+  }
+
+  Sparse take() { return std::move(rows_); }
+
+ private:
+  std::vector<Index> places_;
+  Sparse rows_;
+};
+
+/// The matrix whose rows `add_row(row, summer)` gives.
+template <class AddRow>
+Sparse sum_rows(int rows, Index columns, const AddRow& add_row) {
+  return build_rows(rows, [&](int first, int last) {
+    RowSummer summer(columns);
+    for (int row = first; row < last; ++row, summer.end_row()) add_row(row, summer);
+    return summer.take();
+  });
+}
+
+Sparse strong_links(const HostMatrix& matrix) {
+  return build_rows(matrix.rows(), [&](int first, int last) {
+    Sparse strong;
+    for (int row = first; row < last; ++row, strong.end_row()) {
+      double strongest = 0;
+      for (const Coefficient& entry : matrix.off_diagonal[row])
+        strongest = max(strongest, -entry.value);
+      for (const Coefficient& entry : matrix.off_diagonal[row]) {
+        if (entry.column < matrix.rows() && -entry.value > strong_share * strongest)
+          strong.entries.push_back(entry);
+      }
+    }
+    return strong;
+  });
+}
+
+/// Gives each row an aggregate, or -1 if the smoother alone deals with it. Returns their number.
+int aggregate(const HostMatrix& matrix, const Sparse& strong, std::vector<int>& aggregates) {
+  constexpr double dominance = 0.8;
+  const auto needs_one = [&](int row) {
+    return matrix.row_sums[row] < dominance * matrix.diagonal(row);
+  };
+  aggregates.assign(matrix.rows(), -1);
+  int count = 0;
+  for (int row = 0; row < matrix.rows(); ++row) {
+    const auto is_taken = [&](const Coefficient& entry) { return aggregates[entry.column] >= 0; };
+    if (aggregates[row] >= 0 || std::any_of(strong[row].begin(), strong[row].end(), is_taken) ||
+        !needs_one(row)) {
+      continue;
+    }
+    for (const Coefficient& entry : strong[row]) aggregates[entry.column] = count;
+    aggregates[row] = count++;
+  }
+  const std::vector<int> cores = aggregates;
+  for (int row = 0; row < matrix.rows(); ++row) {
+    if (cores[row] >= 0 || !needs_one(row)) continue;
+    // Rounding must not decide between equal links, or a uniform mesh gets ragged aggregates.
+    double strongest = 0;
+    for (const Coefficient& entry : strong[row]) {
+      if (cores[entry.column] < 0 || -entry.value <= 1.001 * strongest) continue;
+      strongest = -entry.value;
+      aggregates[row] = cores[entry.column];
+    }
+  }
+  return count;
+}
+
+/// One Jacobi step on each aggregate's constant, with only the strong links.
+Sparse smoothed_prolongation(const HostMatrix& matrix, const Sparse& strong,
+                             const std::vector<int>& aggregates, int count) {
+  // The largest eigenvalue is near 2 on a mesh, and nearer 1.5 with the long rows of coarse levels.
+  const double damping =
+      std::ssize(matrix.off_diagonal.entries) > Index{10} * matrix.rows() ? 0.9 : 0.75;
+  Sparse prolongation = sum_rows(matrix.rows(), count, [&](int row, RowSummer& summer) {
+    double pull = 0;
+    for (const Coefficient& entry : strong[row]) pull -= entry.value;
+    const double diagonal = max(matrix.row_sums[row], 0.0) + pull;
+    const double weight = pull > 0 ? damping / diagonal : 0;
+    if (aggregates[row] >= 0) summer.add(aggregates[row], 1 - weight * diagonal);
+    for (const Coefficient& entry : strong[row]) {
+      if (aggregates[entry.column] >= 0)
+        summer.add(aggregates[entry.column], -weight * entry.value);
+    }
+  });
+  // The coarse matrix must belong to the weights as the device holds them.
+  for (Coefficient& entry : prolongation.entries) entry.value = static_cast<float>(entry.value);
+  return prolongation;
+}
+
+/// Appends the ghosts' rows to a prolongation, and returns the ghosts of the coarse level.
+std::vector<Ghost> add_ghost_rows(Sparse& prolongation, int coarse_rows, const Halo& halo) {
+  if (halo.wanted().empty()) return {};
+  constexpr int end_of_row = -1;
+  std::vector<std::vector<Coefficient>> outgoing(ranks::size());
+  for (int rank = 0; rank < ranks::size(); ++rank) {
+    for (const int row : halo.wanted()[rank]) {
+      outgoing[rank].insert(outgoing[rank].end(), prolongation[row].begin(),
+                            prolongation[row].end());
+      outgoing[rank].push_back({end_of_row, 0});
+    }
+  }
+  const std::vector<std::vector<Coefficient>> incoming = swap_lists(outgoing);
+  std::vector<Ghost> ghosts;
+  for (int rank = 0; rank < ranks::size(); ++rank) {
+    for (const Coefficient& entry : incoming[rank]) {
+      if (entry.column != end_of_row) ghosts.push_back({rank, entry.column});
+    }
+  }
+  std::sort(ghosts.begin(), ghosts.end());
+  ghosts.erase(std::unique(ghosts.begin(), ghosts.end()), ghosts.end());
+  for (int rank = 0; rank < ranks::size(); ++rank) {
+    for (const Coefficient& entry : incoming[rank]) {
+      if (entry.column == end_of_row) {
+        prolongation.end_row();
+        continue;
+      }
+      const auto ghost = std::lower_bound(ghosts.begin(), ghosts.end(), Ghost{rank, entry.column});
+      prolongation.entries.push_back(
+          {coarse_rows + static_cast<int>(ghost - ghosts.begin()), entry.value});
+    }
+  }
+  return ghosts;
+}
+
+}  // namespace
+
+double HostMatrix::diagonal(int row) const {
+  double value = row_sums[row];
+  for (const Coefficient& entry : off_diagonal[row]) value -= entry.value;
+  return value;
+}
+
+Coarsening coarsen(const HostMatrix& matrix, const Halo& halo) {
+  const Sparse strong = strong_links(matrix);
+  std::vector<int> aggregates;
+  const int count = aggregate(matrix, strong, aggregates);
+  Coarsening result{smoothed_prolongation(matrix, strong, aggregates, count)};
+  result.restriction = sort_into_rows<Coefficient>(count, [&](const auto& put) {
+    for (int row = 0; row < matrix.rows(); ++row) {
+      for (const Coefficient& entry : result.prolongation[row])
+        put(entry.column, {row, entry.value});
+    }
+  });
+
+  HostMatrix& coarse = result.coarse;
+  Sparse extended = result.prolongation;
+  coarse.ghosts = add_ghost_rows(extended, count, halo);
+  const Index columns = count + std::ssize(coarse.ghosts);
+  const Sparse half = sum_rows(matrix.rows(), columns, [&](int row, RowSummer& summer) {
+    summer.add(extended[row], matrix.diagonal(row));
+    for (const Coefficient& entry : matrix.off_diagonal[row])
+      summer.add(extended[entry.column], entry.value);
+  });
+  const Sparse whole = sum_rows(count, columns, [&](int row, RowSummer& summer) {
+    for (const Coefficient& entry : result.restriction[row])
+      summer.add(half[entry.column], entry.value);
+  });
+  for (int row = 0; row < count; ++row, coarse.off_diagonal.end_row()) {
+    double& sum = coarse.row_sums.emplace_back();
+    for (const Coefficient& entry : whole[row]) {
+      sum += entry.value;
+      if (entry.column != row) coarse.off_diagonal.entries.push_back(entry);
+    }
+  }
+  return result;
+}
+
+HostMatrix gather_matrix(const HostMatrix& matrix, int& first) {
+  std::vector<int> firsts = ranks::gather(std::vector{matrix.rows()});
+  std::exclusive_scan(firsts.begin(), firsts.end(), firsts.begin(), 0);
+  first = firsts[ranks::rank()];
+  std::vector<Coefficient> entries = matrix.off_diagonal.entries;
+  for (Coefficient& entry : entries) {
+    const Ghost home = entry.column < matrix.rows() ? Ghost{ranks::rank(), entry.column}
+                                                    : matrix.ghosts[entry.column - matrix.rows()];
+    entry.column = firsts[home.rank] + home.number;
+  }
+  std::vector<Index> lengths(matrix.rows());
+  for (int row = 0; row < matrix.rows(); ++row) lengths[row] = std::ssize(matrix.off_diagonal[row]);
+
+  HostMatrix whole{{.entries = ranks::gather(entries)}, ranks::gather(matrix.row_sums)};
+  std::vector<Index>& starts = whole.off_diagonal.starts;
+  for (const Index length : ranks::gather(lengths)) starts.push_back(starts.back() + length);
+  return whole;
+}
+
+std::vector<double> dense_inverse(const HostMatrix& matrix) {
+  const Index n = matrix.rows();
+  std::vector<double> a(n * n);
+  for (int row = 0; row < n; ++row) {
+    a[row * n + row] = matrix.diagonal(row);
+    for (const Coefficient& entry : matrix.off_diagonal[row])
+      a[row * n + entry.column] += entry.value;
+  }
+  // Gauss and Jordan's elimination in place, which a positive matrix allows without pivoting.
+  for (int k = 0; k < n; ++k) {
+    double* const pivot_row = &a[k * n];
+    const double inverse = pivot_row[k] > 1e-13 * matrix.diagonal(k) ? 1 / pivot_row[k] : 0;
+    pivot_row[k] = 1;
+    for (Index j = 0; j < n; ++j) pivot_row[j] *= inverse;
+    for (Index i = 0; i < n; ++i) {
+      if (i == k) continue;
+      const double factor = std::exchange(a[i * n + k], 0);
+      if (factor == 0) continue;
+#pragma omp simd
+      for (Index j = 0; j < n; ++j) a[i * n + j] -= factor * pivot_row[j];
+    }
+  }
+  return a;
+}
+
+}  // namespace keel::wind

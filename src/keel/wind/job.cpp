@@ -1,0 +1,125 @@
+#include "keel/wind/job.hpp"
+
+#include <fmt/format.h>
+
+#include "keel/output/console.hpp"
+#include "keel/runtime/ranks.hpp"
+#include "keel/wind/atmosphere.hpp"
+#include "keel/wind/restart.hpp"
+
+namespace keel::wind {
+namespace {
+
+/// Nalu-Wind's paths start from the working folder. Failing that, they may start from the deck's.
+std::filesystem::path find_mesh(const std::filesystem::path& name,
+                                const std::filesystem::path& deck) {
+  const std::filesystem::path beside = deck.parent_path() / name;
+  std::error_code absent;
+  const bool is_here = std::filesystem::exists(name, absent) || !pieces_of(name).empty();
+  return !is_here && (std::filesystem::exists(beside, absent) || !pieces_of(beside).empty())
+             ? beside
+             : name;
+}
+
+}  // namespace
+
+Job::Job(const RunRequest& request) : deck_path(request.deck), deck_text(request.read_deck()) {
+  std::string deck_name = deck_path.string();
+  ranks::together([&] {
+    if (request.deck.empty() && deck_text.empty() && !request.restart.empty()) {
+      std::tie(deck_text, overrides) = deck_in_restart(request.restart);
+      deck_name = "the deck in " + request.restart.string();
+    }
+    overrides.insert(overrides.end(), request.overrides.begin(), request.overrides.end());
+    const Deck deck = parse_deck(deck_text, deck_name, overrides);
+    Keys keys(deck);
+    settings = read_settings(keys);
+    for (const std::string& note : keys.finish(request.allow_unknown_keys)) say(note);
+
+    is_restart = !request.restart.empty() || settings.output.restart_time;
+    if (!request.restart.empty()) {
+      mesh_path = request.restart;
+      // A time in the deck is for the file that it names as its mesh.
+      const auto gives_time = [](const std::string& text) {
+        return text.find("restart_time") != std::string::npos;
+      };
+      if (std::none_of(request.overrides.begin(), request.overrides.end(), gives_time))
+        settings.output.restart_time.reset();
+    } else if (!lower_case(settings.mesh).starts_with("generated:")) {
+      mesh_path = find_mesh(settings.mesh, deck_path);
+    } else if (is_restart) {
+      refuse_at(settings.mesh_place, "the deck has a restart_time, but its mesh is generated",
+                "Name the restart file as the mesh, or after --restart.");
+    }
+  });
+}
+
+Domain Job::read_domain() const {
+  std::optional<Domain> domain;
+  ranks::together([&] {
+    Mesh mesh = mesh_path.empty() ? generate_mesh(settings.mesh, settings.mesh_place)
+                                  : read_exodus(mesh_path);
+    if (is_restart) check_restart_mesh(mesh);
+    domain.emplace(std::move(mesh), settings);
+    plane_heights(settings, *domain);
+  });
+  return std::move(*domain);
+}
+
+Geometry Job::checked_geometry(const Domain& domain, const Share& share) const {
+  bool needs_weights = false;
+  for (int unknown = 0; unknown < unknown_count; ++unknown) {
+    needs_weights |= settings.solves(static_cast<Unknown>(unknown)) &&
+                     settings.schemes[unknown].has_element_gradient;
+  }
+  Geometry geometry;
+  ranks::together([&] {
+    geometry = geometry_of(domain, share, needs_weights);
+    check_wall_model(settings, domain, geometry);
+  });
+  return geometry;
+}
+
+Extents extents_of(const Share& share, const Geometry& geometry) {
+  return {share.size(), std::ssize(geometry.links.entries),
+          std::ssize(geometry.gradient_weights.entries), std::ssize(geometry.patches.entries)};
+}
+
+Index device_bytes_for(const Settings& settings, const Domain& domain, const Extents& extents) {
+  // In doubles, or their worth.
+  double per_link = 15.5;  // Geometry, fluxes, two matrices, and multigrid's levels.
+  double per_point = 88;   // The flow's state, two Krylov methods, and a field for output.
+  double per_patch = 11;
+  int scalars = 0;
+  for (const Unknown unknown : {enthalpy, turbulent_ke, dissipation_rate})
+    scalars += settings.solves(unknown);
+  if (scalars > 0) {
+    per_point += 10 * scalars + 16;
+    per_link += 1;
+  }
+  if (!settings.is_segregated) {
+    per_point += 9;
+    per_link += 1;
+    per_patch += 2;
+  }
+  if (!settings.bodies.empty()) {
+    per_point += 8;
+    per_link += 6;
+    per_patch += 10;
+  }
+  if (settings.boundary_layer.wall_model) per_point += 6;
+  if (settings.solves(wall_distance)) per_point += 6;
+  per_point += 6 * static_cast<double>(settings.output.averages.fields.size());
+  double doubles = per_link * static_cast<double>(extents.links) +
+                   per_point * static_cast<double>(extents.points) +
+                   per_patch * static_cast<double>(extents.patches) +
+                   3.5 * static_cast<double>(extents.gradient_weights);
+  const double search = 13.0 * domain.mesh.elements() + 3.5 * domain.mesh.nodes();
+  if (!settings.overset.grids.empty()) doubles += search + 8.0 * domain.points();
+  if (!settings.output.probes.sets.empty())
+    doubles += search * static_cast<double>(extents.points) / domain.points();
+  constexpr Index small_buffers = 1 << 20;
+  return static_cast<Index>(doubles) * bytes_of<double> + small_buffers;
+}
+
+}  // namespace keel::wind

@@ -1,0 +1,37 @@
+// What a run or a check starts from: the deck, the mesh, and any restart file.
+#pragma once
+
+#include "keel/driver/run_request.hpp"
+#include "keel/wind/share.hpp"
+
+namespace keel::wind {
+
+/// Reading it is collective, and refuses whatever is wrong.
+struct Job {
+  explicit Job(const RunRequest& request);
+
+  /// Reads the mesh and checks it against the deck.
+  Domain read_domain() const;
+
+  /// The geometry of a share, with its checks.
+  Geometry checked_geometry(const Domain& domain, const Share& share) const;
+
+  std::filesystem::path deck_path;
+  std::string deck_text;
+  std::vector<std::string> overrides;
+  Settings settings;
+  std::filesystem::path mesh_path;  ///< Empty for a generated mesh.
+  bool is_restart = false;          ///< The mesh file is then the restart file.
+};
+
+/// The device memory that a rank needs, within about a tenth.
+struct Extents {
+  Index points;  ///< With ghosts.
+  Index links;
+  Index gradient_weights;
+  Index patches;
+};
+Extents extents_of(const Share& share, const Geometry& geometry);
+Index device_bytes_for(const Settings& settings, const Domain& domain, const Extents& extents);
+
+}  // namespace keel::wind

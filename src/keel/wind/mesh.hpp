@@ -1,0 +1,119 @@
+// A mesh as its file gives it, on the host.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "keel/input/deck.hpp"
+#include "keel/wind/shape.hpp"
+
+namespace keel::wind {
+
+/// Nodes and elements are numbered in 32 bits, which halves the bytes of every table.
+inline constexpr Index most_nodes = 2'000'000'000;
+
+/// What every rank needs during set-up, for each node of a mesh of hexahedra.
+inline constexpr Index host_bytes_per_node = 200;
+
+/// Throws an Error with Status::cannot_run unless this rank's host has so much memory free.
+void require_host_memory(Index bytes, const std::string& purpose);
+
+/// A block or a side set. One without a name answers to block_ID or surface_ID, as all do.
+struct Part {
+  std::string name;
+  Index id = 0;
+};
+
+struct Block : Part {
+  Shape shape = Shape::hexahedron;
+  std::vector<int> nodes;  ///< Element after element.
+
+  int size() const { return static_cast<int>(nodes.size() / facts_of(shape).corners); }
+};
+
+struct Side {
+  int element;  ///< Counted through all blocks.
+  int side;
+
+  friend auto operator<=>(const Side&, const Side&) = default;
+};
+
+struct SideSet : Part {
+  std::vector<Side> sides;
+};
+
+struct Element {
+  int block;
+  Shape shape;
+  std::span<const int> nodes;
+};
+
+/// Names of parts, and where the deck gives them.
+struct Targets {
+  std::vector<std::string> names;
+  Place place;
+};
+
+struct Mesh {
+  /// A file that the mesh came from. A pre-split mesh has several.
+  struct Source {
+    std::filesystem::path path;
+    bool is_piece = false;
+    std::vector<int> nodes;  ///< For a piece, the mesh's number for each of its nodes.
+  };
+
+  std::string name;
+  int dimensions = 3;
+  std::vector<Vec3> coordinates;
+  std::vector<Block> blocks;
+  std::vector<SideSet> side_sets;
+  std::vector<Index> node_ids;     ///< The numbers that users see; empty if 1, 2, 3 and so on.
+  std::vector<Index> element_ids;  ///< Likewise.
+  std::vector<Source> sources;
+
+  /// Call it after changing the blocks.
+  void count_elements();
+
+  int nodes() const { return static_cast<int>(coordinates.size()); }
+  int elements() const { return block_starts.back(); }
+  Element element(int number) const;
+  PerCorner<Vec3> corners_of(const Element& element) const;
+  std::vector<int> nodes_of(const Side& side) const;
+
+  /// Such as "element 17 of block_1, at (0.5, 1, 0)".
+  std::string describe_element(int number) const;
+
+  /// The numbers of the named parts. Throws an Error that lists the mesh's own if one is missing.
+  std::vector<int> find_blocks(const Targets& targets) const;
+  std::vector<int> find_side_sets(const Targets& targets) const;
+
+  /// Each node of the parts once, in order.
+  std::vector<int> nodes_of_blocks(const std::vector<int>& numbers) const;
+  std::vector<int> nodes_of_side_sets(const std::vector<int>& numbers) const;
+
+  /// Empties all other blocks, and drops their sides.
+  void keep_blocks(const std::vector<int>& numbers);
+
+  std::vector<int> block_starts{0};
+};
+
+std::string name_of(const Block& block);
+std::string name_of(const SideSet& set);
+std::string format_position(const Vec3& position);
+
+/// Throws an Error with Status::bad_input that points into the deck.
+[[noreturn]] void refuse_at(const Place& place, const std::string& cause,
+                            const std::string& remedy);
+
+/// The files NAME.N.0 to NAME.N.(N-1) of a pre-split mesh, for the least N that is there.
+std::vector<std::filesystem::path> pieces_of(const std::filesystem::path& path);
+
+/// Reads an Exodus II file, or joins the files NAME.N.0 and so on of a pre-split mesh.
+Mesh read_exodus(const std::filesystem::path& path);
+
+/// Builds the mesh of a recipe such as "generated:10x10x4|sideset:xXyYzZ".
+Mesh generate_mesh(const std::string& recipe, const Place& place);
+
+}  // namespace keel::wind

@@ -1,0 +1,168 @@
+// data_probes: fields along lines and on planes that stand still while the mesh moves.
+#include <fmt/format.h>
+
+#include "keel/output/console.hpp"
+#include "keel/wind/overset.hpp"
+#include "keel/wind/series.hpp"
+
+namespace keel::wind {
+namespace {
+
+CellSearch search_of_share(const OutputContext& context) {
+  const Domain& domain = context.domain;
+  std::vector<int> local_of_node = domain.point_of;
+  for (int& point : local_of_node) point = point < 0 ? -1 : context.share.local_of[point];
+  return {domain.mesh, context.share.elements(domain), domain.body_of_block,
+          static_cast<int>(context.job.settings.bodies.size()) + 1, local_of_node};
+}
+
+class Probes {
+ public:
+  explicit Probes(const OutputContext& context)
+      : context_(context),
+        settings_(context.job.settings.output.probes),
+        dimensions_(context.domain.mesh.dimensions),
+        search_(search_of_share(context)) {
+    for (const ProbeSettings::Set& set : settings_.sets) {
+      Series& series = series_.emplace_back();
+      std::string header = set.columns == 0 ? "Time" : "#Plane_Number Index_j Index_i";
+      for (int axis = 0; axis < dimensions_; ++axis)
+        header += fmt::format(" coordinates[{}]", axis);
+      for (const std::string& field : set.fields) {
+        const int width = context.fields.width_of(field);
+        if (width == 0) {
+          refuse_at(set.place, fmt::format("there is no field \"{}\" to probe", field),
+                    fmt::format("This run has: {}.", fmt::join(context.fields.names(), ", ")));
+        }
+        for (const auto& [name, column] : component_names(field, width, dimensions_)) {
+          header += fmt::format(" {}_probe[{}]", field, column);
+        }
+      }
+      series.header = header + "\n";
+      if (set.columns == 0) {
+        series.line.emplace(context.folder, set.name + "_0.dat", series.header);
+      } else {
+        series.stem = context.folder.claim(set.name + "_N_0.dat").parent_path() /
+                      std::filesystem::path(set.name).filename();
+      }
+    }
+  }
+
+  void write() {
+    if (!is_due()) return;
+    for (std::size_t s = 0; s < series_.size(); ++s) write_set(settings_.sets[s], series_[s]);
+  }
+
+ private:
+  struct Series {
+    std::string header;
+    std::optional<TextSeries> line;
+    std::filesystem::path stem;
+    bool has_warned = false;
+  };
+
+  bool is_due() const {
+    const State& state = context_.solver.state();
+    if (!state.has_stepped) return false;
+    if (!settings_.counts_time) return static_cast<double>(state.step_number) >= settings_.start;
+    const auto samples_by = [&](double time) {
+      return std::floor((time - settings_.start) / settings_.interval + 1e-9);
+    };
+    return samples_by(state.time) >= 0 &&
+           samples_by(state.time) > samples_by(state.time - state.step.dt);
+  }
+
+  /// Whether each probe is this rank's to sample: 1 if so, 0 if another's, and NaN if nobody's.
+  std::vector<double> locate(const ProbeSettings::Set& set) {
+    const Dual& dual = context_.solver.dual();
+    const Index count = std::ssize(set.positions);
+    positions_.assign(set.positions);
+    poses_.assign(dual.poses());
+    sightings_.reset(count);
+    for_each({count, count * 1000},
+             LocateProbes{search_.view(), poses_.view(),
+                          dual.overset() != nullptr ? dual.overset()->iblank() : In<double>{},
+                          positions_.view(), sightings_.view()});
+    // The finest cell wins, and among equals the highest rank's.
+    constexpr int rank_bits = 24;
+    std::vector<Counter> bids;
+    for (const Sighting& sighting : download(sightings_.view())) {
+      bids.push_back(std::isinf(sighting.coarseness)
+                         ? 0
+                         : ~ordered_bits(sighting.coarseness) >> rank_bits << rank_bits |
+                               ranks::rank());
+    }
+    std::vector<Counter> best = bids;
+    ranks::max(std::span(best));
+    std::vector<double> shares(count);
+    for (Index i = 0; i < count; ++i) shares[i] = best[i] == 0 ? NAN : bids[i] == best[i] ? 1 : 0;
+    return shares;
+  }
+
+  std::vector<double> sample(const Columns& field, int column, const std::vector<double>& shares) {
+    values_.reset(sightings_.size());
+    for_each({values_.size(), values_.size() * 200},
+             SampleProbes{sightings_.view(), field.in(), column, values_.view()});
+    std::vector<double> values = download(values_.view());
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] *= shares[i];
+    ranks::sum(std::span(values));
+    return values;
+  }
+
+  void write_set(const ProbeSettings::Set& set, Series& series) {
+    const std::vector<double> shares = locate(set);
+    const auto lost =
+        std::find_if(shares.begin(), shares.end(), [](double share) { return std::isnan(share); });
+    if (lost != shares.end() && !std::exchange(series.has_warned, true)) {
+      say(
+          fmt::format("keel: warning: some probes of {} are outside the fluid, and read nan; the "
+                      "first is at {}.",
+                      set.name, format_position(set.positions[lost - shares.begin()])));
+    }
+    std::vector<std::vector<double>> columns;
+    for (const std::string& name : set.fields) {
+      const auto field = context_.fields.get(name);
+      for (const auto& [component, column] : component_names(name, field->width(), dimensions_)) {
+        columns.push_back(sample(*field, column, shares));
+      }
+    }
+    const State& state = context_.solver.state();
+    std::string rows;
+    for (Index i = 0; i < std::ssize(shares) && ranks::is_root(); ++i) {
+      rows += series.line ? fmt::format("{:.10g}", state.time)
+                          : fmt::format("{} {} {}", i / set.columns / set.rows,
+                                        i / set.columns % set.rows, i % set.columns);
+      for (int axis = 0; axis < dimensions_; ++axis)
+        rows += fmt::format(" {:.10g}", set.positions[i][axis]);
+      for (const std::vector<double>& column : columns) rows += fmt::format(" {:.10g}", column[i]);
+      rows += '\n';
+    }
+    if (series.line) return series.line->append(rows);
+    ranks::on_root([&] {
+      write_text_file(fmt::format("{}_{:07}_0.dat", series.stem.string(), state.step_number),
+                      fmt::format("#Time: {:.12e}\n{}{}", state.time, series.header, rows));
+    });
+  }
+
+  OutputContext context_;
+  const ProbeSettings& settings_;
+  int dimensions_;
+  CellSearch search_;
+  std::vector<Series> series_;
+  Buffer<Vec3> positions_{"probe positions"};
+  Buffer<Pose> poses_{"poses"};
+  Buffer<Sighting> sightings_{"probe cells"};
+  Buffer<double> values_{"probe values"};
+};
+
+}  // namespace
+
+void add_probes(const OutputContext& context, std::vector<Output>& outputs) {
+  const ProbeSettings& settings = context.job.settings.output.probes;
+  if (settings.sets.empty()) return;
+  const Index steps =
+      settings.counts_time ? 1 : std::llround(std::clamp(settings.interval, 1.0, 1e15));
+  outputs.push_back(output_of({.interval = steps}, std::make_shared<Probes>(context)));
+}
+
+}  // namespace keel::wind

@@ -1,0 +1,73 @@
+// Lists of lists on the host: graphs and sparse matrices while they are being built.
+#pragma once
+
+#include <omp.h>
+
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "keel/runtime/portability.hpp"
+
+namespace keel::wind {
+
+template <class Entry>
+struct Rows {
+  std::vector<Index> starts{0};
+  std::vector<Entry> entries;
+
+  int size() const { return static_cast<int>(starts.size()) - 1; }
+  void end_row() { starts.push_back(std::ssize(entries)); }
+
+  std::span<const Entry> operator[](Index row) const {
+    return {entries.data() + starts[row], entries.data() + starts[row + 1]};
+  }
+  std::span<Entry> operator[](Index row) {
+    return {entries.data() + starts[row], entries.data() + starts[row + 1]};
+  }
+
+  void append(const Rows& more) {
+    for (int row = 1; row <= more.size(); ++row)
+      starts.push_back(std::ssize(entries) + more.starts[row]);
+    entries.insert(entries.end(), more.entries.begin(), more.entries.end());
+  }
+};
+
+/// Cuts the numbers below `count` into a run for each thread. Returns `work(first, last)` of each.
+template <class Work>
+auto for_each_run(Index count, const Work& work) {
+  constexpr Index least_per_thread = 2000;
+  const Index runs = std::min<Index>(omp_get_max_threads(), count / least_per_thread + 1);
+  std::vector<decltype(work(0, 0))> results(runs);
+#pragma omp parallel for schedule(static) if (runs > 1)
+  for (Index run = 0; run < runs; ++run) {
+    results[run] =
+        work(static_cast<int>(count * run / runs), static_cast<int>(count * (run + 1) / runs));
+  }
+  return results;
+}
+
+/// Joins the rows that `work(first, last)` makes on all threads.
+template <class Work>
+auto build_rows(Index count, const Work& work) {
+  auto parts = for_each_run(count, work);
+  for (std::size_t part = 1; part < parts.size(); ++part) {
+    parts[0].append(parts[part]);
+    parts[part] = {};
+  }
+  return std::move(parts[0]);
+}
+
+/// Sorts into rows what `visit(put)` gives to `put(row, entry)`. It is called twice.
+template <class Entry, class Visit>
+Rows<Entry> sort_into_rows(int count, const Visit& visit) {
+  Rows<Entry> rows{std::vector<Index>(count + 2)};
+  visit([&](int row, const Entry& /*entry*/) { ++rows.starts[row + 2]; });
+  std::partial_sum(rows.starts.begin(), rows.starts.end(), rows.starts.begin());
+  rows.entries.resize(rows.starts.back());
+  visit([&](int row, const Entry& entry) { rows.entries[rows.starts[row + 1]++] = entry; });
+  rows.starts.pop_back();
+  return rows;
+}
+
+}  // namespace keel::wind

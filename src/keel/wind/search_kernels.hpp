@@ -1,0 +1,140 @@
+// Trees of boxes over cells or triangles, which kernels walk without a stack.
+#pragma once
+
+#include "keel/runtime/view.hpp"
+#include "keel/wind/pose.hpp"
+#include "keel/wind/shape.hpp"
+
+namespace keel::wind {
+
+/// The nodes of a tree are stored depth first, so a first child follows its parent.
+struct TreeNode {
+  Array<float, 3> low;
+  Array<float, 3> high;
+  int after;  ///< The first node that is not below this one.
+  int item;   ///< -1 unless it is a leaf.
+
+  KEEL_INLINE double distance2(const Vec3& position) const {
+    const Vec3 gap = max(
+        max(Vec3{low[0], low[1], low[2]} - position, position - Vec3{high[0], high[1], high[2]}),
+        Vec3{});
+    return dot(gap, gap);
+  }
+};
+
+/// A tree for each group of items, in the frame where that group is at rest.
+struct Forest {
+  View<const TreeNode> nodes;
+  View<const int> roots;  ///< With the end of the last tree.
+
+  KEEL_INLINE int groups() const { return static_cast<int>(roots.size()) - 1; }
+  KEEL_INLINE bool is_empty(int group) const { return roots[group] == roots[group + 1]; }
+
+  /// Calls `visit(item)` for the items whose boxes are within `reach2`, which it may lower.
+  template <class Visit>
+  KEEL_INLINE void walk(int group, const Vec3& position, const double& reach2,
+                        const Visit& visit) const {
+    const int end = roots[group + 1];
+    for (int at = roots[group]; at < end;) {
+      const TreeNode node = nodes[at];
+      const bool is_near = node.distance2(position) <= reach2;
+      if (is_near && node.item >= 0) visit(node.item);
+      at = is_near ? at + 1 : node.after;
+    }
+  }
+
+  /// An item that is likely to be near, to begin a search with.
+  KEEL_INLINE int guess(int group, const Vec3& position) const {
+    int at = roots[group];
+    while (nodes[at].item < 0) {
+      const int second = nodes[at + 1].after;
+      at = nodes[at + 1].distance2(position) <= nodes[second].distance2(position) ? at + 1 : second;
+    }
+    return nodes[at].item;
+  }
+};
+
+struct Cell {
+  PerCorner<int> vertices;  ///< Past the last corner, the first again.
+  Shape shape;
+  float volume;
+};
+
+/// How a value is interpolated.
+struct Stencil {
+  PerCorner<int> points;
+  PerCorner<double> weights;
+};
+
+struct Cells {
+  Forest forest;
+  View<const Cell> cells;
+  View<const Vec3> vertices;
+  View<const int> points;  ///< Of each vertex.
+
+  KEEL_INLINE bool stencil_at(const Cell& cell, const Vec3& position, Stencil& stencil) const {
+    PerCorner<Vec3> corners;
+    KEEL_UNROLL
+    for (int c = 0; c < most_corners; ++c) {
+      corners[c] = vertices[cell.vertices[c]];
+      stencil.points[c] = points[cell.vertices[c]];
+    }
+    return weights_at(cell.shape, corners, position, stencil.weights);
+  }
+
+  /// Calls `visit(number, stencil)` for each cell of a group that holds a position.
+  template <class Visit>
+  KEEL_INLINE void for_each_around(int group, const Vec3& position, const Visit& visit) const {
+    forest.walk(group, position, 0.0, [&](int number) {
+      if (Stencil stencil; stencil_at(cells[number], position, stencil)) visit(number, stencil);
+    });
+  }
+};
+
+/// In 2-D, a segment: two of its corners are the same.
+struct Triangle {
+  Vec3 a, b, c;
+  bool is_wall;
+
+  KEEL_INLINE double distance2(const Vec3& position) const {
+    const Vec3 normal = cross(b - a, c - a);
+    const auto is_within = [&](const Vec3& from, const Vec3& to) {
+      return dot(cross(to - from, position - from), normal) > 0;
+    };
+    if (is_within(a, b) && is_within(b, c) && is_within(c, a)) {
+      const double height = dot(position - a, normal);
+      return height * height / dot(normal, normal);
+    }
+    const auto to_edge = [&](const Vec3& from, const Vec3& to) {
+      const Vec3 along = to - from;
+      const double share = dot(position - from, along) / max(dot(along, along), 1e-300);
+      const Vec3 gap = position - from - min(max(share, 0.0), 1.0) * along;
+      return dot(gap, gap);
+    };
+    return min(to_edge(a, b), min(to_edge(b, c), to_edge(c, a)));
+  }
+};
+
+struct Surfaces {
+  struct Nearest {
+    double distance2;
+    bool is_wall;
+  };
+
+  Forest forest;
+  View<const Triangle> triangles;
+
+  /// The group must not be empty.
+  KEEL_INLINE Nearest nearest(int group, const Vec3& position) const {
+    Nearest found{HUGE_VAL, false};
+    const auto visit = [&](int number) {
+      const double distance2 = triangles[number].distance2(position);
+      if (distance2 < found.distance2) found = {distance2, triangles[number].is_wall};
+    };
+    visit(forest.guess(group, position));
+    forest.walk(group, position, found.distance2, visit);
+    return found;
+  }
+};
+
+}  // namespace keel::wind

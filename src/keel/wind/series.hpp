@@ -1,0 +1,119 @@
+// The files of a run that grow as it goes.
+#pragma once
+
+#include <bit>
+#include <set>
+
+#include "keel/wind/exodus_writer.hpp"
+#include "keel/wind/job.hpp"
+#include "keel/wind/named_fields.hpp"
+#include "keel/wind/transfer.hpp"
+
+namespace keel::wind {
+
+/// Gives each output its path, and sees that none replaces an input or another output.
+class OutputFolder {
+ public:
+  OutputFolder(std::filesystem::path folder, const Job& job, const Mesh& mesh);
+
+  /// Makes any folder that the name needs. Collective.
+  std::filesystem::path claim(const std::string& name, bool may_be_restart_file = false);
+
+  bool is_restart() const { return is_restart_; }
+
+ private:
+  std::filesystem::path folder_;
+  bool is_restart_;
+  std::vector<std::filesystem::path> inputs_;
+  std::set<std::filesystem::path> claimed_;
+};
+
+/// A text file of rows under a header. A restart adds to it.
+class TextSeries {
+ public:
+  TextSeries(OutputFolder& folder, const std::string& name, std::string header);
+
+  /// Collective; the root's text counts.
+  void append(const std::string& rows);
+
+ private:
+  std::filesystem::path path_;
+  std::string header_;
+  bool is_fresh_;
+};
+
+/// Where a netCDF file's records go. A restart adds to the file if that has the same layout and no
+/// later record. Otherwise it goes on in NAME-s0002, as Exodus tools expect, and nothing is lost.
+class RecordSeries {
+ public:
+  static constexpr const char* layout_attribute = "keel_layout";
+
+  /// `start` is the time of a restart. Collective.
+  RecordSeries(std::filesystem::path path, std::string layout, const std::string& time_variable,
+               std::optional<double> start);
+
+  const std::filesystem::path& path() const { return path_; }
+  const std::string& layout() const { return layout_; }
+
+  /// True once, if the file is still to be made.
+  bool needs_creating() { return std::exchange(is_new_, false); }
+
+ private:
+  std::filesystem::path path_;
+  std::string layout_;
+  bool is_new_ = true;
+};
+
+/// What all outputs draw on. Only the root keeps the mesh once the run is under way.
+struct OutputContext {
+  const Job& job;
+  Domain& domain;
+  const Share& share;
+  Solver& solver;
+  NamedFields& fields;
+  const NodeTransfer& transfer;
+  OutputFolder& folder;
+
+  /// The time that a restart starts from.
+  std::optional<double> restart_time() const {
+    return job.is_restart ? std::optional(solver.state().time) : std::nullopt;
+  }
+};
+
+/// One kind of output, due every so many steps. Writing is collective.
+struct Output {
+  FileSeries when;
+  std::function<std::filesystem::path()> write;
+  bool is_for_any_stop = false;  ///< Also written when the run is stopped or asked for output.
+};
+
+template <class Writer>
+Output output_of(const FileSeries& when, std::shared_ptr<Writer> writer) {
+  return {when, [writer] { return writer->write(), std::filesystem::path(); }};
+}
+
+Output results_output(const OutputContext& context);
+void add_monitors(const OutputContext& context, std::vector<Output>& outputs);
+void add_probes(const OutputContext& context, std::vector<Output>& outputs);
+void add_boundary_layer_files(const OutputContext& context, std::vector<Output>& outputs);
+
+/// A checksum of numbers that is itself exact as a double.
+class Checksum {
+ public:
+  template <class T>
+  void add(std::span<const T> values) {
+    for (const T value : values) {
+      hash_ = (std::rotl(hash_, 27) ^ std::bit_cast<std::uint64_t>(static_cast<double>(value))) *
+              0x9E3779B97F4A7C15;
+    }
+  }
+  double value() const { return static_cast<double>(hash_ >> 12); }
+
+ private:
+  std::uint64_t hash_ = 1;
+};
+
+/// Of the coordinates and the elements.
+std::string fingerprint_of(const Mesh& mesh);
+
+}  // namespace keel::wind
