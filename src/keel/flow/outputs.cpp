@@ -101,8 +101,8 @@ void Outputs::add_table(const TimeSeries& series, const std::vector<std::string>
 void Outputs::add_forces() {
   const int dimensions = settings_.domain.dimensions;
   const int first_torque = dimensions == 3 ? 0 : 2;
-  std::vector<std::string> columns;
-  for (int d = 0; d < dimensions; ++d) columns.push_back(fmt::format("force_{}", "xyz"[d]));
+  std::vector<std::string> columns(dimensions);
+  for (int d = 0; d < dimensions; ++d) columns[d] = fmt::format("force_{}", "xyz"[d]);
   for (int d = first_torque; d < 3; ++d) columns.push_back(fmt::format("torque_{}", "xyz"[d]));
   for (int d = 0; d < dimensions; ++d)
     columns.push_back(fmt::format("pressure_force_{}", "xyz"[d]));
