@@ -145,6 +145,16 @@ TEST(AdaptiveStep, SettlesAtTheTargetCourantNumber) {
   EXPECT_NEAR(summary["courant_number"], 0.6, 0.005);
 }
 
+TEST(CentralAdvection, IsSolvedAtLargeCourantNumbers) {
+  const auto summary = run_wind(
+      Folder(), wind_example("vortex"),
+      {in_realm("mesh=generated:32x32|bbox:0,0,2,2|sideset:xXyY|names:left,right,bottom,top"),
+       in_time("time_step=1"), steps(1)});
+
+  EXPECT_GT(summary["courant_number"], 16);
+  EXPECT_LE(summary["velocity_worst_residual"], 1e-10);
+}
+
 TEST(Multigrid, NeedsHardlyMoreIterationsOnAMeshSixteenTimesAsLarge) {
   const auto iterations = [](int cells) -> double {
     return run_wind(

@@ -10,9 +10,7 @@ struct Model {
   Words (*overrides)();
 };
 
-void PrintTo(const Model& model, std::ostream* out) {
-  *out << model.name;
-}  // NOLINT(readability-identifier-naming)
+std::ostream& operator<<(std::ostream& out, const Model& model) { return out << model.name; }
 
 Words with_everything(const Model& model) {
   Words words =

@@ -28,9 +28,9 @@ class Flattener {
 
   YAML::Node load() const {
     std::string text;
-    for (std::size_t n = 0; n < lines_.size(); ++n) {
+    for (std::string line : lines_) {
       // Text copied from a web page is indented with no-break spaces.
-      std::string line = lines_[n];
+
       for (auto at = line.find("\xC2\xA0"); at != std::string::npos;
            at = line.find("\xC2\xA0", at)) {
         line.erase(at, 1)[at] = ' ';

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "keel/wind/parallel_rows.hpp"
+
 namespace keel::wind {
 namespace {
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "keel/wind/domain.hpp"
+#include "keel/wind/parallel_rows.hpp"
 
 namespace keel::wind {
 namespace {

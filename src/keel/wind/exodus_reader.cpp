@@ -15,7 +15,7 @@ namespace {
 constexpr Index most_parts = 100'000;
 constexpr Index longest_name = 4096;
 
-const std::filesystem::path& checked_as_netcdf(const std::filesystem::path& path) {
+std::filesystem::path checked_as_netcdf(const std::filesystem::path& path) {
   const OpenFile readable(path, OpenFile::Mode::read);
   const std::string start = start_of_file(path, 4);
   if (!start.starts_with("CDF") && start != "\x89HDF") {

@@ -29,7 +29,7 @@ class ExodusReader {
   std::optional<int> find_nodal(const std::string& name) const;
 
   /// Reads a nodal variable at the nodes from `first` on.
-  void read_nodal(int variable, Index record, Index first, std::span<double> values) const;
+  void read_nodal(int number, Index record, Index first, std::span<double> values) const;
 
   /// One record of a variable that has time as the first of its two dimensions.
   std::vector<double> read_record(const std::string& name, Index record) const;

@@ -10,7 +10,7 @@
 namespace keel::wind {
 
 template <class T>
-inline constexpr int width_of = sizeof(T) / sizeof(double);
+inline constexpr int width_of = bytes_of<T> / bytes_of<double>;
 
 /// A kernel's access to a field of doubles, Vec3 or Mat3. It is empty if there is no such field.
 template <class T, class Number>

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "keel/runtime/error.hpp"
+#include "keel/wind/parallel_rows.hpp"
 #include "keel/wind/share.hpp"
 
 namespace keel::wind {

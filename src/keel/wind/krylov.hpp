@@ -19,6 +19,10 @@ Krylov<double> bicgstab(const Field<double>& shape, const Operator<double>& matr
                         const Operator<double>& preconditioner);
 Krylov<Vec3> bicgstab(const Field<Vec3>& shape, const Operator<Vec3>& matrix,
                       const Operator<Vec3>& preconditioner);
+Krylov<double> orthomin(const Field<double>& shape, const Operator<double>& matrix,
+                        const Operator<double>& preconditioner);
+Krylov<Vec3> orthomin(const Field<Vec3>& shape, const Operator<Vec3>& matrix,
+                      const Operator<Vec3>& preconditioner);
 
 // What the loops ask of a value.
 KEEL_INLINE Vec3 add_scaled(const Vec3& y, double a, const Vec3& x) { return y + a * x; }

@@ -3,13 +3,14 @@
 #include "keel/runtime/kernel.hpp"
 #include "keel/solve/bicgstab.hpp"
 #include "keel/solve/cg.hpp"
+#include "keel/solve/orthomin.hpp"
 #include "keel/wind/halo.hpp"
 #include "keel/wind/krylov.hpp"
 #include "keel/wind/matrix_kernels.hpp"
 
 namespace keel::wind {
 
-template <template <class, class> class Method, class T>
+template <template <class...> class Method, class T>
 Krylov<T> krylov_of(const Field<T>& shape, const Operator<T>& matrix,
                     const Operator<T>& preconditioner) {
   const auto method = std::make_shared<Method<Field<T>, Field<T>>>(shape.like(), shape.like(),
@@ -34,6 +35,16 @@ KEEL_LAUNCHES Krylov<double> bicgstab(const Field<double>& shape, const Operator
 KEEL_LAUNCHES Krylov<Vec3> bicgstab(const Field<Vec3>& shape, const Operator<Vec3>& matrix,
                                     const Operator<Vec3>& preconditioner) {
   return krylov_of<solve::BiCgStab>(shape, matrix, preconditioner);
+}
+
+KEEL_LAUNCHES Krylov<double> orthomin(const Field<double>& shape, const Operator<double>& matrix,
+                                      const Operator<double>& preconditioner) {
+  return krylov_of<solve::Orthomin>(shape, matrix, preconditioner);
+}
+
+KEEL_LAUNCHES Krylov<Vec3> orthomin(const Field<Vec3>& shape, const Operator<Vec3>& matrix,
+                                    const Operator<Vec3>& preconditioner) {
+  return krylov_of<solve::Orthomin>(shape, matrix, preconditioner);
 }
 
 }  // namespace keel::wind

@@ -58,9 +58,44 @@ Operator<T> LinearSystem<T>::product() const {
 template <class T>
 void LinearSystem<T>::use_jacobi(const Operator<T>& matrix) {
   inverse_diagonal_ = {"inverse diagonal", dual_.points()};
-  method_ = bicgstab(residual, matrix, [this](Field<T>& out, const Field<T>& in) {
+  const Operator<T> jacobi = [this](Field<T>& out, const Field<T>& in) {
     for_each(dual_.each_point(3 * width_of<T>), ScaleRows<T>{inverse_diagonal_, in, out});
-  });
+  };
+  method_ = bicgstab(residual, matrix, jacobi);
+  make_rival_ = [=, this] { return orthomin(residual, matrix, jacobi); };
+}
+
+/// BiCGStab is the faster for diffusion and upwinding, but fails on central advection at large
+/// Courant numbers. If it is slow, Orthomin has as many products, and the better of the two goes
+/// on.
+template <class T>
+solve::Report LinearSystem<T>::race(solve::Control control) {
+  constexpr int trial_products = 60;
+  const int most_iterations = control.most_iterations;
+  solve::Report report{.residuals = control.reference_norms};
+  // Returns the factor by which the residual changed.
+  const auto run_leg = [&](const Krylov<T>& method, int iterations) {
+    if (report.iterations > 0) control.starts_from_zero = false;
+    control.most_iterations = iterations;
+    const solve::Report before = std::exchange(report, method(correction, residual, control));
+    report.iterations += before.iterations;
+    return report.residuals[0] / before.residuals[0];
+  };
+  const auto is_done = [&] { return report.outcome == solve::Outcome::converged; };
+
+  const double first = run_leg(method_, trial_products / 2);
+  if (is_done()) return report;
+  if (!rival_) rival_ = make_rival_();
+  Field<T> halfway = correction.like();
+  halfway.assign(correction);
+  if (run_leg(rival_, trial_products) < first && !is_done()) run_leg(rival_, most_iterations);
+  if (is_done()) return report;
+  // BiCGStab breaks down at once from a residual on which Orthomin has stalled.
+  correction.assign(halfway);
+  run_leg(method_, most_iterations);
+  if (!is_done() && !(report.residuals[0] <= worst_rounding_floor * control.reference_norms[0]))
+    run_leg(rival_, most_iterations);
+  return report;
 }
 
 template <class T>
@@ -79,14 +114,14 @@ void LinearSystem<T>::solve(Unknown unknown, double tolerance, SolveRecord& reco
                             where_largest(dual_, residual)),
                 remedy);
   }
-  const solve::Report report = method_(correction, residual,
-                                       {.tolerance = tolerance,
-                                        .reference_norms = {record.norm},
-                                        .most_iterations = 5000,
-                                        .patience = 500,
-                                        .iterations_per_look = 1,
-                                        .replay = true,
-                                        .starts_from_zero = squares[1] == 0});
+  const solve::Control control{.tolerance = tolerance,
+                               .reference_norms = {record.norm},
+                               .most_iterations = 5000,
+                               .patience = 500,
+                               .iterations_per_look = 1,
+                               .replay = true,
+                               .starts_from_zero = squares[1] == 0};
+  const solve::Report report = make_rival_ ? race(control) : method_(correction, residual, control);
   const double reached = record.norm > 0 ? report.residuals[0] / record.norm : 0;
   if (report.outcome != solve::Outcome::converged && !(reached <= worst_rounding_floor)) {
     throw Error(

@@ -47,11 +47,15 @@ class LinearSystem {
   Field<T> correction;
 
  private:
+  solve::Report race(solve::Control control);
+
   const Dual& dual_;
   Buffer<double> entries_;
   Buffer<double> row_sums_;
   Field<T> inverse_diagonal_;
   Krylov<T> method_;
+  std::function<Krylov<T>()> make_rival_;  ///< Empty unless the preconditioner is Jacobi's.
+  Krylov<T> rival_;
   Reduction<Array<double, 2>> squares_;
 };
 

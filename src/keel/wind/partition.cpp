@@ -5,6 +5,7 @@
 
 #include "keel/runtime/error.hpp"
 #include "keel/wind/domain.hpp"
+#include "keel/wind/parallel_rows.hpp"
 
 namespace keel::wind {
 namespace {

@@ -88,7 +88,7 @@ struct Output {
 };
 
 template <class Writer>
-Output output_of(const FileSeries& when, std::shared_ptr<Writer> writer) {
+Output output_of(const FileSeries& when, const std::shared_ptr<Writer>& writer) {
   return {when, [writer] { return writer->write(), std::filesystem::path(); }};
 }
 
