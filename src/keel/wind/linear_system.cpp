@@ -70,7 +70,7 @@ void LinearSystem<T>::use_jacobi(const Operator<T>& matrix) {
 /// on.
 template <class T>
 solve::Report LinearSystem<T>::race(solve::Control control) {
-  constexpr int trial_products = 60;
+  constexpr int trial_products = 100;
   const int most_iterations = control.most_iterations;
   solve::Report report{.residuals = control.reference_norms};
   // Returns the factor by which the residual changed.
