@@ -25,7 +25,7 @@ TEST(Bench, GivesEachCaseItsOwnPeakAndPassesOverWhatCannotRun) {
 TEST(Bench, RunsEveryEngineAndLeavesNoFile) {
   const Folder folder;
   const nlohmann::json summary = summary_of(folder, {"bench"});
-  for (const std::string engine : {"amr: ", "flow: ", "lattice: ", "spectral: "})
+  for (const std::string engine : {"amr: ", "flow: ", "lattice: ", "spectral: ", "wind: "})
     EXPECT_THAT(summary["cases"].dump(), HasSubstr(engine));
   for (const double share : summary["shares_of_ceiling"]) EXPECT_GT(share, 0);
   EXPECT_LE(folder.names().size(), 1);
