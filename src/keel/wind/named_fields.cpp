@@ -53,7 +53,8 @@ void NamedFields::add_derived() {
   derive("dual_nodal_volume", 1, Derived::volume);
   derive("mesh_velocity", 3, Derived::mesh_velocity);
   derive("mesh_displacement", 3, Derived::mesh_displacement);
-  derive("current_coordinates", 3, Derived::coordinates);
+  // Periodic images share their values, but not their places.
+  if (solver_.settings().periodic.empty()) derive("current_coordinates", 3, Derived::coordinates);
   derive("courant", 1, Derived::courant);
   derive("vorticity", 3, Derived::vorticity);
   derive("q_criterion", 1, Derived::q_criterion);

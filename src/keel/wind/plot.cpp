@@ -156,6 +156,10 @@ class Painter {
 
 void plot(const PlotRequest& request) {
   const LastRecord record(request.file);
+  if (!record.reader().file().text(Netcdf::global, "keel_mesh_is_displaced").empty()) {
+    refuse_file(request.file, "a restart file holds the mesh from before it was moved",
+                "Draw the results, with mesh_displacement among their output_variables.");
+  }
   Mesh mesh = record.reader().mesh();
   Bounds bounds;
   for (int axis = 0; axis < mesh.dimensions; ++axis) {

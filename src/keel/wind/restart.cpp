@@ -90,6 +90,9 @@ class RestartWriter {
       contents_.attributes["keel_mesh_checksum"] = fingerprint_of(mesh);
     });
 
+    if (context.solver.dual().moves() || !context.domain.untransformed.empty())
+      contents_.attributes["keel_mesh_is_displaced"] = "yes";
+
     // A file holds one deck, so a run that changes it begins another.
     Checksum deck;
     deck.add<char>(context.job.deck_text + contents_.attributes["keel_overrides"]);
