@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <fstream>
 
+#include "keel/runtime/error.hpp"
 #include "keel/wind/exodus_reader.hpp"
 #include "keel/wind/share.hpp"
 
