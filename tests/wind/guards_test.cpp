@@ -72,6 +72,8 @@ TEST_F(WindGuards, ADamagedMeshIsRefused) {
   const Words mesh = changed_mesh([](wind::Mesh& /*mesh*/) {});
   folder.write("mesh.g", read_file(folder / "mesh.g").substr(0, 3000));
   EXPECT_THAT(refusal(mesh), HasSubstr("truncated"));
+  folder.write("mesh.g", read_file(folder / "mesh.g").replace(12, 4, "\x7f\xff\xff\xff"));
+  EXPECT_THAT(refusal(mesh), HasSubstr("damaged within its header"));
   folder.write("mesh.g", "not a mesh");
   EXPECT_THAT(refusal(mesh), HasSubstr("it is not an Exodus II file"));
   EXPECT_THAT(refusal({in_realm("mesh=absent.g")}), HasSubstr("absent.g: No such file"));

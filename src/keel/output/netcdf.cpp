@@ -18,38 +18,46 @@ namespace {
 using NetcdfName = std::array<char, NC_MAX_NAME + 1>;
 
 /// Where the data of each variable of a classic file start, which the library does not tell.
+/// The library also believes any count in the header, so this refuses those that cannot be right.
 std::vector<Index> classic_offsets(const std::filesystem::path& path) {
   std::ifstream in(path, std::ios::binary);
-  const auto number = [&](int bytes) {
+  const auto number = [&](int bytes, std::uint64_t most = std::uint64_t{1} << 62) {
     std::uint64_t value = 0;
     while (bytes-- > 0) value = value << 8 | static_cast<unsigned char>(in.get());
     if (!in) refuse_file(path, "the file is truncated within its header", "Copy it again.");
+    if (value > most)
+      refuse_file(path, "the file is truncated or damaged within its header", "Copy it again.");
     return static_cast<Index>(value);
   };
+  const std::uint64_t size = std::filesystem::file_size(path);
   const Index version = number(4) & 0xff;
   const int count_bytes = version == 5 ? 8 : 4;
-  const auto skip_array = [&](Index bytes_each) {
-    in.ignore(round_up<Index>(number(count_bytes) * bytes_each, 4));
+  const auto skip_array = [&](Index bytes_each, std::uint64_t most) {
+    in.ignore(round_up<Index>(number(count_bytes, most) * bytes_each, 4));
   };
   const auto for_each_entry = [&](const auto& read_entry) {
     number(4);
-    for (Index left = number(count_bytes); left > 0; --left) {
-      skip_array(1);
+    for (Index left = number(count_bytes, size); left > 0; --left) {
+      skip_array(1, NC_MAX_NAME);
       read_entry();
     }
   };
-  const auto skip_attributes = [&] {
-    constexpr std::array bytes_of_type{0, 1, 1, 2, 4, 4, 8, 1, 2, 4, 8, 8};
-    for_each_entry([&] { skip_array(bytes_of_type.at(number(4))); });
+  const auto bytes_of_type = [&] {
+    constexpr std::array bytes{0, 1, 1, 2, 4, 4, 8, 1, 2, 4, 8, 8};
+    const int each = bytes[number(4, bytes.size() - 1)];
+    if (each == 0) refuse_file(path, "the file's header is damaged", "Copy it again.");
+    return each;
   };
+  const auto skip_attributes = [&] { for_each_entry([&] { skip_array(bytes_of_type(), size); }); };
   number(count_bytes);
   for_each_entry([&] { number(count_bytes); });
   skip_attributes();
   std::vector<Index> offsets;
   for_each_entry([&] {
-    skip_array(count_bytes);
+    skip_array(count_bytes, NC_MAX_VAR_DIMS);
     skip_attributes();
-    in.ignore(4 + count_bytes);
+    bytes_of_type();
+    in.ignore(count_bytes);
     offsets.push_back(number(version == 1 ? 4 : 8));
   });
   return offsets;
@@ -89,6 +97,7 @@ void refuse_file(const std::filesystem::path& path, const std::string& cause,
 
 // An absolute path cannot be taken for the address of a server.
 Netcdf::Netcdf(std::filesystem::path path) : path_(std::move(path)), writing_(false) {
+  if (start_of_file(path_, 3) == "CDF") classic_offsets(path_);
   check(nc_open(std::filesystem::canonical(path_).c_str(), NC_NOWRITE, &id_),
         "it is truncated or damaged");
   try {
