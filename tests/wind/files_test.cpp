@@ -121,6 +121,17 @@ TEST(Plot, DrawsResultsAndListsTheirFields) {
               HasSubstr("Choose z from 0 to 400"));
 }
 
+TEST(Log, TakesWhatARunPrintsAndReplacesNoData) {
+  const Folder folder;
+  const Words command{"run", "-i", channel_deck(folder), "-o"};
+
+  EXPECT_THAT(run_keel(folder, command + Words{"channel.log"}).output,
+              Not(HasSubstr("Mean System Norm")));
+  EXPECT_EQ(count_of(read_file(folder / "channel.log"), "Mean System Norm"), 2);
+  for (const char* name : {"channel.yaml", "channel.e"})
+    EXPECT_EQ(run_keel(folder, command + Words{name}).status, 2);
+}
+
 TEST(Check, PredictsTheMemoryOfARun) {
   for (const char* name : {"cylinder", "boundary_layer", "plate"}) {
     const Folder folder;

@@ -1,10 +1,14 @@
 #include <fmt/core.h>
 
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
 #include <memory>
 
 #include "keel/cli/commands.hpp"
 
 #include "keel/output/console.hpp"
+#include "keel/output/files.hpp"
 #include "keel/runtime/memory.hpp"
 #include "keel/runtime/ranks.hpp"
 
@@ -14,6 +18,7 @@ namespace {
 struct DeckArguments {
   std::vector<std::string> words;
   RunRequest request;
+  std::filesystem::path log;
 
   int ranks = 1;
 
@@ -52,16 +57,34 @@ void add_deck_options(CLI::App& command, DeckArguments& arguments) {
                    "Warn of unknown keys instead of refusing them");
 }
 
+void print_into(const std::filesystem::path& log, const RunRequest& request) {
+  check_output(log, {request.deck, request.restart});
+  if (std::filesystem::is_regular_file(log) &&
+      start_of_file(log, 4096).find('\0') != std::string::npos) {
+    throw Error(Status::bad_input,
+                fmt::format("the log would replace {}, which is not text", log.string()),
+                "Name another file after -o.");
+  }
+  if (std::freopen(log.c_str(), request.restart.empty() ? "w" : "a", stdout) == nullptr) {
+    throw write_failure(log, std::strerror(errno));
+  }
+  say(fmt::format("Running on {}", describe_device()));
+}
+
 void add_run(CommandLine& commands, const Engines& engines) {
   const auto arguments = std::make_shared<DeckArguments>();
   CLI::App& command = commands.add(commands.root(), "run", "Run a deck", CommandLine::Needs::device,
                                    [=](Summary& summary) {
                                      const RunRequest request = arguments->completed();
+                                     if (!arguments->log.empty())
+                                       ranks::on_root([&] { print_into(arguments->log, request); });
                                      engine_for(request, engines).run(request, summary);
                                    });
   add_deck_options(command, *arguments);
   command.add_option("-d,--output-dir", arguments->request.output_folder,
                      "Where the output files go");
+  command.add_option("-o,--log", arguments->log,
+                     "Print into this file, as Nalu-Wind does; errors still go to the terminal");
   command.add_option_function<std::string>(
       "-t,--wall-time",
       [=](const std::string& text) { arguments->request.wall_seconds = parse_wall_time(text); },
