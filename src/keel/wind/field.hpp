@@ -10,7 +10,9 @@
 namespace keel::wind {
 
 template <class T>
-inline constexpr int width_of = bytes_of<T> / bytes_of<double>;
+inline constexpr int width_of = std::is_same_v<T, Mat3>   ? 9
+                                : std::is_same_v<T, Vec3> ? 3
+                                                          : 1;
 
 /// A kernel's access to a field of doubles, Vec3 or Mat3. It is empty if there is no such field.
 template <class T, class Number>
