@@ -93,6 +93,19 @@ eb2.sphere_radius = 0.1
   }
 }
 
+TEST(Conservation, KeepsTheDensityPositiveAtARatioOfAThousand) {
+  for (const std::string form : {"ns.do_mom_diff=0", "ns.do_mom_diff=1"}) {
+    Flow flow(Flow::example(
+        "drop.2d", {form, "amr.max_level=1", "prob.density_ic=1000", "prob.interface_width=0.1"}));
+    const double before = flow->totals().mass;
+    flow.run_to(0.4);
+    EXPECT_NEAR(flow->totals().mass / before, 1, 1e-13) << form;
+    EXPECT_GT(flow->stepper().extremes().least_density, 0.99) << form;
+    // No more than a free fall would give.
+    EXPECT_LT(flow->totals().kinetic_energy, before * std::pow(9.8 * 0.4, 2) / 2) << form;
+  }
+}
+
 TEST(Conservation, KeepsAUniformFieldUniformAcrossLevelsAndCutCells) {
   Flow flow(2, cells_line(48) + ball + R"(prob.probtype = 11
 prob.velocity_factor = 1

@@ -8,6 +8,9 @@ namespace keel::flow {
 void copy_components(Grid& grid, Sheet& to, const Sheet& from, int first, int count);
 void add_to_component(Grid& grid, Sheet& sheet, int component, double amount);
 
+/// Raises the next density to `floor`, and keeps only the share `kept` of what lies above that.
+void raise_density(Grid& grid, double floor, double kept);
+
 /// What the hydrostatic pressure must balance.
 void set_next_velocity_to_gravity(Grid& grid);
 

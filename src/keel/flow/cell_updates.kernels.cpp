@@ -100,6 +100,18 @@ struct AddToComponent {
   }
 };
 
+struct RaiseDensity {
+  Cells next;
+  int component;
+  double floor;
+  double kept;
+
+  KEEL_INLINE void operator()(int block, const Int3& cell) const {
+    double& density = next(block, cell)[component];
+    density = floor + kept * max(density - floor, 0.0);
+  }
+};
+
 struct AddToAverages {
   Fields fields;
   Cells state;
@@ -137,6 +149,10 @@ KEEL_LAUNCHES void copy_components(Grid& grid, Sheet& to, const Sheet& from, int
 
 KEEL_LAUNCHES void add_to_component(Grid& grid, Sheet& sheet, int component, double amount) {
   update_cells(grid, 2, AddToComponent{grid.cells(sheet), component, amount});
+}
+
+KEEL_LAUNCHES void raise_density(Grid& grid, double floor, double kept) {
+  update_cells(grid, 2, RaiseDensity{grid.cells(grid.next()), grid.fields().density, floor, kept});
 }
 
 KEEL_LAUNCHES void set_next_velocity_to_gravity(Grid& grid) {

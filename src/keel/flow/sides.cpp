@@ -23,6 +23,12 @@ unsigned given_components(BoundaryKind kind, int axis, const Fields& fields) {
 
 }  // namespace
 
+void Sides::Bounds::admit(const Fields& fields, int component, double value) {
+  if (fields.is_velocity(component)) speeds[component] = max(speeds[component], abs(value));
+  if (component == fields.density)
+    densities = {min(densities.first, value), max(densities.second, value)};
+}
+
 Sides::Sides(const Settings& settings, const Fields& fields)
     : boundaries_(settings.boundaries), fields_(fields) {
   for (int face = 0; face < 2 * fields.dimensions; ++face) {
@@ -38,12 +44,12 @@ Sides::Sides(const Settings& settings, const Fields& fields)
       depends_on_time_ = depends_on_time_ || value.depends_on_time();
       if (value.formula) {
         has_formulas_ = has_formula_[axis][side] = true;
-      } else if (fields.is_velocity(c)) {
-        constant_speeds_[c] = max(constant_speeds_[c], abs(value.constant));
+      } else {
+        of_constants_.admit(fields, c, value.constant);
       }
     }
   }
-  speeds_ = constant_speeds_;
+  extremes_ = of_constants_;
 }
 
 const Given& Sides::given(int axis, int side, int component) const {
@@ -120,7 +126,7 @@ void Sides::evaluate(const Piece& piece, const Array<double, 2>& times,
           values.push_back({first, value.depends_on_time() ? value(point, times[1]) : first});
           for (int end = 0; end < 2; ++end) {
             const double result = values.back()[end];
-            if (fields_.is_velocity(c)) speeds_[c] = max(speeds_[c], abs(result));
+            if (value.formula) extremes_.admit(fields_, c, result);
             const bool must_be_positive = c == fields_.density || c == fields_.temperature;
             if (std::isfinite(result) && (result > 0 || !must_be_positive || !value.formula))
               continue;
@@ -138,7 +144,7 @@ void Sides::evaluate(const Piece& piece, const Array<double, 2>& times,
 void Sides::set_times(double start, double end) {
   if (!has_formulas_ || (is_evaluated_ && !depends_on_time_)) return;
   is_evaluated_ = true;
-  speeds_ = constant_speeds_;
+  extremes_ = of_constants_;
   std::vector<Array<double, 2>> values;
   ranks::together([&] {
     for (const Piece& piece : pieces_) evaluate(piece, {start, end}, values);

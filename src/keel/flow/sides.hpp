@@ -60,7 +60,10 @@ class Sides {
   void set_times(double start, double end);
 
   /// The largest given speed along each axis on this rank, during that step.
-  const Real3& speeds() const { return speeds_; }
+  const Real3& speeds() const { return extremes_.speeds; }
+
+  /// The least and the most density that enters on this rank, during that step.
+  const std::pair<double, double>& densities() const { return extremes_.densities; }
 
   const SidesView& view() const { return view_; }
 
@@ -69,6 +72,13 @@ class Sides {
     mesh::Location location;
     int axis;
     int side;
+  };
+
+  struct Bounds {
+    Real3 speeds{};
+    std::pair<double, double> densities{HUGE_VAL, 0};
+
+    void admit(const Fields& fields, int component, double value);
   };
 
   const Given& given(int axis, int side, int component) const;
@@ -82,8 +92,8 @@ class Sides {
   bool has_formulas_ = false;
   bool depends_on_time_ = false;
   bool is_evaluated_ = false;
-  Real3 constant_speeds_{};
-  Real3 speeds_{};
+  Bounds of_constants_;
+  Bounds extremes_;
   std::vector<Piece> pieces_;
   Buffer<Index> starts_{"boundary values"};
   Buffer<Array<double, 2>> table_{"boundary values"};

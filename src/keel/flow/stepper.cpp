@@ -108,6 +108,21 @@ void Stepper::project_initial_state(double time) {
   adopt_state(time);
 }
 
+/// Beside a jump, the scheme undershoots by a small share of it, which can be more than all of the
+/// light fluid. Such cells are filled up, and the heavy fluid as a whole pays for that.
+void Stepper::keep_density_positive() {
+  constexpr double harmless_ratio = 20;
+  if (has_uniform_density_) return;
+  const auto [least_entering, most_entering] = grid_.sides().densities();
+  const double least = -ranks::max(-std::min(extremes_.least_density, least_entering));
+  if (ranks::max(std::max(extremes_.most_density, most_entering)) < harmless_ratio * least) return;
+  // Only heating can take the density below what there was.
+  const double floor = grid_.fields().temperature == Fields::absent ? least : least / 2;
+  const MassAbout mass = survey_.mass_about(grid_.next(), floor);
+  if (mass.lacking > 0 && mass.lacking < mass.spare)
+    raise_density(grid_, floor, 1 - mass.lacking / mass.spare);
+}
+
 void Stepper::find_next_state(double dt) {
   const Fields& fields = grid_.fields();
   const NodalProjection::Problem problem = projection_problem(dt);
@@ -130,6 +145,7 @@ void Stepper::find_next_state(double dt) {
   advect(grid_, step, faces_.view());
   redistributor_.redistribute(grid_, fields.advects_momentum, has_uniform_density_);
   clip_to_neighbours(grid_, has_uniform_density_);
+  keep_density_positive();
   for (int c = fields.advected - 1; c > fields.density; --c)
     diffusion_.diffuse(c, dt, extremes_, has_uniform_density_);
   find_expansion(grid_.next(), 1, 1 / dt);

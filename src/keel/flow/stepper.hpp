@@ -38,6 +38,7 @@ class Stepper {
   void find_next_state(double dt);
   void find_expansion(Sheet& sheet, double progress, double rate);
 
+  void keep_density_positive();
   void check_state(bool has_change);
   double largest_speed(double dt) const;
   NodalProjection::Problem projection_problem(double dt) const;

@@ -26,6 +26,12 @@ struct Loads {
   Real3 torque;
 };
 
+/// The mass that cells lack of some density, and that others have above it.
+struct MassAbout {
+  double lacking;
+  double spare;
+};
+
 class Survey {
  public:
   explicit Survey(Grid& grid);
@@ -38,6 +44,7 @@ class Survey {
   std::string describe_unsound(const Extremes& extremes);
 
   Totals totals(const Sheet& sheet);
+  MassAbout mass_about(const Sheet& sheet, double density);
   Loads loads(const PressureView& pressure);
 
  private:

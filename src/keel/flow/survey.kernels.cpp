@@ -120,6 +120,20 @@ struct TotalsTerm {
   }
 };
 
+struct MassAboutTerm {
+  GridView grid;
+  CellNumbers numbers;
+  Cells state;
+  double density;
+
+  KEEL_HD MassAbout operator()(Index number) const {
+    const auto [block, cell] = numbers[number];
+    const double volume = grid.cell_volume(block) * grid.walls.volume(grid.walls.id(block, cell));
+    const double excess = volume * (state(block, cell)[grid.fields.density] - density);
+    return {max(-excess, 0.0), max(excess, 0.0)};
+  }
+};
+
 struct LoadsTerm {
   GridView grid;
   View<const PatchCell> cut_cells;
@@ -177,6 +191,7 @@ CellNumbers cell_numbers(const Grid& grid) {
 struct Survey::Reductions {
   SurveyReduction<Extremes, 0> extremes{Extremes{.least_density = -HUGE_VAL}};
   SurveyReduction<Totals, 9> totals;
+  SurveyReduction<MassAbout, 2> mass;
   SurveyReduction<Loads, 9> loads;
 };
 
@@ -199,6 +214,12 @@ KEEL_LAUNCHES Extremes Survey::extremes(bool has_change) {
 KEEL_LAUNCHES Totals Survey::totals(const Sheet& sheet) {
   return reductions_->totals({grid_.own_cells(), grid_.own_cells() * 8 * grid_.fields().advected},
                              TotalsTerm{grid_.view(), cell_numbers(grid_), grid_.cells(sheet)});
+}
+
+KEEL_LAUNCHES MassAbout Survey::mass_about(const Sheet& sheet, double density) {
+  return reductions_->mass(
+      {grid_.own_cells(), 8 * grid_.own_cells()},
+      MassAboutTerm{grid_.view(), cell_numbers(grid_), grid_.cells(sheet), density});
 }
 
 KEEL_LAUNCHES Loads Survey::loads(const PressureView& pressure) {
