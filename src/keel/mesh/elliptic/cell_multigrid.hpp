@@ -7,6 +7,7 @@
 #include <deque>
 #include <optional>
 
+#include "keel/mesh/elliptic/coarsening.hpp"
 #include "keel/mesh/elliptic/graph_multigrid.hpp"
 
 namespace keel::mesh {
@@ -61,7 +62,7 @@ class CellMultigrid {
   /// and read second_grid().x.
   struct Grid {
     FlatShape shape;
-    Int3 shift{};  ///< 1 along the axes that were halved to reach this grid.
+    Coarsening from_finer;
     Buffer<float> b{"multigrid"};
     Buffer<float> x{"multigrid"};
     Buffer<float> spare{"multigrid"};

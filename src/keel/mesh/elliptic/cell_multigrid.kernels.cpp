@@ -6,20 +6,6 @@
 
 namespace keel::mesh {
 
-/// Calls `visit(cell)` for the cells of a finer grid that make up a coarse one.
-template <class Visit>
-KEEL_INLINE void for_each_part(const Int3& coarse, const Int3& shift, const Int3& fine_size,
-                               const Visit& visit) {
-  KEEL_UNROLL
-  for (int child = 0; child < 8; ++child) {
-    const Int3 step = corner_of(child);
-    if (step[0] > shift[0] || step[1] > shift[1] || step[2] > shift[2]) continue;
-    const Int3 fine =
-        shifted({coarse[0] << shift[0], coarse[1] << shift[1], coarse[2] << shift[2]}, step);
-    if (fine[0] < fine_size[0] && fine[1] < fine_size[1] && fine[2] < fine_size[2]) visit(fine);
-  }
-}
-
 template <class Values>
 KEEL_INLINE Values over_diagonal(const Values& value, const Values& diagonal) {
   return select(diagonal > least_diagonal, value * reciprocal(diagonal), Values(0));
@@ -37,30 +23,29 @@ struct NarrowValues {
   KEEL_HD void operator()(Index i) const { to[i] = static_cast<float>(factor * from[i]); }
 };
 
-/// Walks the coarse nodes. Areas add up, and distances double.
+/// Walks the coarse nodes. Areas add up, and distances grow.
+template <int D>
 struct CoarsenCouplings {
   Couplings<float> fine;
-  FlatShape shape;
-  Int3 shift;
+  Coarsening join;
   View<float> faces;
   View<float> masses;
 
   KEEL_INLINE void operator()(int block, const Int3& at) const {
-    const Int3& size = fine.shape.cells();
     KEEL_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      if (axis >= shape.dimensions() || !shape.has_face(axis, at)) continue;
-      const int plane = min(at[axis] << shift[axis], size[axis]);
+    for (int axis = 0; axis < D; ++axis) {
+      if (!join.coarse.has_face(axis, at)) continue;
+      Box parts = join.parts(at);
+      parts.lower[axis] = join.first(at[axis], axis);
+      parts.size[axis] = 1;
       float sum = 0;
-      for_each_part(replaced(at, axis, 0), replaced(shift, axis, 0), size, [&](const Int3& part) {
-        sum += fine.faces[fine.shape.face(axis, block, replaced(part, axis, plane))];
-      });
-      faces[shape.face(axis, block, at)] = shift[axis] != 0 ? sum / 2 : sum;
+      for_each_part<D>(parts, [&](const Int3& part) { sum += fine.faces[fine.shape.face(axis, block, part)]; });
+      faces[join.coarse.face(axis, block, at)] = join.shift[axis] != 0 ? sum / 2 : sum;
     }
-    if (masses.empty() || !shape.has_face(-1, at)) return;
+    if (masses.empty() || !join.coarse.has_face(-1, at)) return;
     float mass = 0;
-    for_each_part(at, shift, size, [&](const Int3& part) { mass += fine.mass(block, part); });
-    masses[shape.cell(block, at)] = mass;
+    for_each_part<D>(join.parts(at), [&](const Int3& part) { mass += fine.masses[fine.shape.cell(block, part)]; });
+    masses[join.coarse.cell(block, at)] = mass;
   }
 };
 
@@ -118,8 +103,7 @@ struct Relax {
 template <class Stencil>
 struct Restrict {
   Stencil stencil;
-  FlatShape fine;
-  Int3 shift;
+  Coarsening join;
   View<const float> residual;
   View<float> b;
   View<float> x;
@@ -129,8 +113,8 @@ struct Restrict {
   KEEL_INLINE void operator()(int block, const Int3& cell, Count count) const {
     const auto sum = generate_run<float>(count, [&](int lane) {
       float total = 0;
-      for_each_part(stepped(cell, 0, lane), shift, fine.cells(),
-                    [&](const Int3& part) { total += residual[fine.cell(block, part)]; });
+      for_each_part<Stencil::dimensions>(join.parts(stepped(cell, 0, lane)),
+                    [&](const Int3& part) { total += residual[join.fine.cell(block, part)]; });
       return total;
     });
     const int at = stencil.a.shape.cell(block, cell);
@@ -140,18 +124,16 @@ struct Restrict {
 };
 
 struct Prolong {
-  FlatShape fine;
-  FlatShape coarse;
-  Int3 shift;
+  Coarsening join;
   View<const float> correction;
   View<float> x;
 
   template <class Count>
   KEEL_INLINE void operator()(int block, const Int3& cell, Count count) const {
-    const int row = coarse.cell(block, {0, cell[1] >> shift[1], cell[2] >> shift[2]});
+    const int row = join.coarse.cell(block, join.parent(replaced(cell, 0, 0)));
     const auto added = generate_run<float>(
-        count, [&](int lane) { return correction[row + ((cell[0] + lane) >> shift[0])]; });
-    const int at = fine.cell(block, cell);
+        count, [&](int lane) { return correction[row + join.parent(cell[0] + lane, 0)]; });
+    const int at = join.fine.cell(block, cell);
     store_run(x, at, load_run<float>(x, at, count) + added, count);
   }
 };
@@ -193,14 +175,14 @@ KEEL_LAUNCHES void CellMultigrid::assign(const Mesh& mesh, Adjacency& adjacency)
     if (last_ == std::ssize(grids_)) grids_.emplace_back();
     Grid& grid = grids_[last_];
     grid.shape = adjacency.shape(size);
-    grid.shift = shift;
+    if (last_ > 0) grid.from_finer = {grids_[last_ - 1].shape, grid.shape, shift};
     grid.b.reset(grid.shape.cell_count());
     grid.spare.reset(grid.shape.cell_count());
     grid.x.reset(last_ > 0 ? grid.shape.cell_count() : 0);
     shift = axes_to_halve(mesh.geometry(), size);
     const bool is_small = mesh.tree().size() * volume_of(size) <= most_cells_in_graph;
     if (last_ > 0 && (is_small || shift == Int3{})) break;
-    for (int d = 0; d < 3; ++d) size[d] = (size[d] + shift[d]) >> shift[d];
+    for (int d = 0; d < 3; ++d) size[d] >>= shift[d];
   }
   graph_.assign(mesh, size);
 }
@@ -269,8 +251,8 @@ KEEL_LAUNCHES void CellMultigrid::prepare_grid(CellOperator& a, int grid) {
     return;
   }
   const Couplings<float> fine = couplings(a, grid - 1);
-  walk(adjacency_->blocks(), shape.nodes(), coefficient_bytes(fine) << shape.dimensions(),
-       CoarsenCouplings{fine, shape, grids_[grid].shift, faces, masses});
+  with_dimensions(shape.dimensions(), [&](auto d) { walk(adjacency_->blocks(), shape.nodes(), coefficient_bytes(fine) << shape.dimensions(),
+       CoarsenCouplings<decltype(d)::value>{fine, grids_[grid].from_finer, faces, masses}); });
   adjacency_->match_faces(faces, shape, 1);
 }
 
@@ -337,12 +319,12 @@ KEEL_LAUNCHES void CellMultigrid::cycle(const CellOperator& a, int grid, View<fl
     with_stencil<false>(all, false, [&]<class Stencil>(const Stencil& stencil) {
       walk(adjacency_->blocks(), all.shape.cells(),
            8 + (4 << all.shape.dimensions()) + coefficient_bytes(all),
-           Restrict<Stencil>{stencil, fine.shape, coarse.shift, spare, coarse.b.view(),
+           Restrict<Stencil>{stencil, coarse.from_finer, spare, coarse.b.view(),
                              coarse.spare.view(), weights(a, grid + 1)[0]});
     });
     cycle(a, grid + 1, coarse.x.view());
     walk_wide(adjacency_->blocks(), fine.shape.cells(), 9,
-              Prolong{fine.shape, coarse.shape, coarse.shift, coarse.x.view(), x});
+              Prolong{coarse.from_finer, coarse.x.view(), x});
   }
   relax(a, grid, spare, x, omega[0]);
   relax(a, grid, x, spare, omega[1]);

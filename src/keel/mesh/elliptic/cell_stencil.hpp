@@ -11,7 +11,9 @@ enum class Variety { uniform, one_level, levels };
 
 template <int D, Variety variety, bool exact, class T>
 struct CellStencil {
+  static constexpr int dimensions = D;
   Couplings<T> a;
+
 
   template <class Values>
   struct Row {

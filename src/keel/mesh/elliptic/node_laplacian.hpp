@@ -9,6 +9,12 @@
 
 namespace keel::mesh {
 
+/// The row of a cut cell's matrix for one of its corners.
+struct CutRow {
+  Array<double, 8> entries;
+  double diagonal_share;  ///< In the preconditioner's units.
+};
+
 /// A cell's weight is sigma times its volume over the square of its width along x. It is stored at
 /// the cell's lowest corner, and nodes that are no cell's hold 0. So a stencil can run through the
 /// whole array without knowing where a block ends. A cut cell holds mark_of(its number).
@@ -16,11 +22,10 @@ template <class T>
 struct Elements {
   FlatShape shape;
   View<const T> weights;
-  View<const PartialCell> partial;
-  Real3 metric;       ///< (width along x / width)^2
+  View<const CutRow> cut_rows;
   Array<T, 8> entry;  ///< Of a whole cell's matrix, by the axes along which two corners differ.
   T eigenvalue;       ///< The largest of that matrix, over its diagonal.
-  double unit;        ///< What the weights of partial cells must be multiplied by.
+  double unit;        ///< What the rows of cut cells must be multiplied by.
 };
 
 KEEL_INLINE constexpr double mark_of(int partial_cell) { return -1.0 - partial_cell; }
@@ -68,11 +73,12 @@ class NodeLaplacian {
   NodeSharing sharing_;
   FlatShape shape_;
   int blocks_ = 0;
-  Real3 metric_{};
+  Real3 metric_{};  ///< (width along x / width)^2
   double typical_ = 1;
   Buffer<double> weights_{"solver coefficients"};
   Buffer<float> narrow_weights_{"solver coefficients"};
   Buffer<PartialCell> partial_{"solver coefficients"};
+  Buffer<CutRow> cut_rows_{"solver coefficients"};
   /// 1 / diagonal; negative at all copies but the owner, -1 where a node hangs, 0 where it is
   /// fixed.
   Buffer<float> scale_{"solver coefficients"};

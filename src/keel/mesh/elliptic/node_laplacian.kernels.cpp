@@ -20,6 +20,29 @@ struct WidenValues {
   KEEL_HD void operator()(Index i) const { to[i] = from[i]; }
 };
 
+/// A cut cell's share of the diagonal is a bound, with which Jacobi is as stable as on whole cells.
+template <int D>
+struct FillCutRows {
+  View<const PartialCell> cells;
+  Real3 metric;
+  double share_factor;
+  View<CutRow> rows;
+
+  KEEL_HD void operator()(Index number) const {
+    const PartialCell& cell = cells[number >> D];
+    const int corner = static_cast<int>(number) & ((1 << D) - 1);
+    CutRow row{};
+    double sum = 0;
+    KEEL_UNROLL
+    for (int other = 0; other < 1 << D; ++other) {
+      row.entries[other] = cell.weight * element_entry<D>(corner, other, cell.centroid, metric);
+      sum += abs(row.entries[other]);
+    }
+    row.diagonal_share = share_factor * sum;
+    rows[number] = row;
+  }
+};
+
 template <int D>
 struct SumDiagonal {
   NodeStencil<D, float> stencil;
@@ -97,15 +120,12 @@ struct RelaxNodes {
 
 /// Gives each cell its coarse value, at its lowest corner.
 struct SpreadToCells {
-  FlatShape fine;
-  FlatShape coarse;
-  Int3 shift;
+  Coarsening join;
   View<const float> correction;
   View<float> of_cells;
 
   KEEL_INLINE void operator()(int block, const Int3& cell) const {
-    const Int3 parent{cell[0] >> shift[0], cell[1] >> shift[1], cell[2] >> shift[2]};
-    of_cells[fine.node(block, cell)] = correction[coarse.cell(block, parent)];
+    of_cells[join.fine.node(block, cell)] = correction[join.coarse.cell(block, join.parent(cell))];
   }
 };
 
@@ -145,7 +165,7 @@ struct InterpolateToNodes {
     for (int corner = 0; corner < 1 << D; ++corner) {
       const int origin = at - stencil.step_to(corner);
       if (stencil.a.weights[origin] < 0)
-        sum += stencil.cut_diagonal_share(stencil.a.weights[origin], corner) * of_cells[origin];
+        sum += stencil.diagonal_share(stencil.a.weights[origin], corner) * of_cells[origin];
     }
     return sum;
   }
@@ -155,39 +175,31 @@ struct InterpolateToNodes {
 template <int D>
 struct RestrictFromNodes {
   NodeStencil<D, float> stencil;
-  FlatShape coarse;
-  Int3 shift;
+  Coarsening join;
   View<const float> scaled_residual;
   View<float> b;
 
   KEEL_INLINE void operator()(int block, const Int3& parent) const {
-    const FlatShape& fine = stencil.a.shape;
-    const Int3 first{parent[0] << shift[0], parent[1] << shift[1], parent[2] << shift[2]};
     float sum = 0;
-    KEEL_UNROLL
-    for (int child = 0; child < 1 << D; ++child) {
-      const Int3 step = corner_of(child);
-      if (step[0] > shift[0] || step[1] > shift[1] || step[2] > shift[2]) continue;
-      const int origin = fine.node(block, first) + stencil.step_to(child);
+    for_each_part<D>(join.parts(parent), [&](const Int3& cell) {
+      const int origin = join.fine.node(block, cell);
       const float weight = stencil.a.weights[origin];
       if (weight < 0) {
         sum += of_cut_cell(weight, origin);
-        continue;
+        return;
       }
       float corners = 0;
       KEEL_UNROLL
       for (int c = 0; c < 1 << D; ++c) corners += scaled_residual[origin + stencil.step_to(c)];
       sum += weight * stencil.a.entry[0] * corners;
-    }
-    b[coarse.cell(block, parent)] = sum;
+    });
+    b[join.coarse.cell(block, parent)] = sum;
   }
 
   KEEL_INLINE float of_cut_cell(float mark, int origin) const {
     float sum = 0;
-    KEEL_NO_UNROLL
-    for (int c = 0; c < 1 << D; ++c) {
-      sum += stencil.cut_diagonal_share(mark, c) * scaled_residual[origin + stencil.step_to(c)];
-    }
+    KEEL_UNROLL
+    for (int c = 0; c < 1 << D; ++c) sum += stencil.diagonal_share(mark, c) * scaled_residual[origin + stencil.step_to(c)];
     return sum;
   }
 };
@@ -205,6 +217,7 @@ KEEL_LAUNCHES void NodeLaplacian::assign(const Mesh& mesh, Adjacency& adjacency,
     metric_[d] = std::pow(geometry.cell_width(0, 0) / geometry.cell_width(0, d), 2);
   }
   partial_.reset(partial_cells);
+  cut_rows_.reset(partial_cells << geometry.dimensions);
   widened_.reset(adjacency.has_levels() ? shape_.node_count() : 0);
   weights_.reset(shape_.node_count());
   zero(weights_.view());
@@ -216,7 +229,7 @@ KEEL_LAUNCHES void NodeLaplacian::assign(const Mesh& mesh, Adjacency& adjacency,
 
 template <class T>
 Elements<T> NodeLaplacian::elements(View<const T> weights, double unit) const {
-  Elements<T> all{shape_, weights, partial_.view(), metric_, {}, 0, unit};
+  Elements<T> all{shape_, weights, cut_rows_.view(), {}, 0, unit};
   const int corners = 1 << shape_.dimensions();
   for (int differing = 0; differing < corners; ++differing) {
     all.entry[differing] =
@@ -242,6 +255,8 @@ KEEL_LAUNCHES void NodeLaplacian::prepare(double typical) {
   const Index size = weights_.size();
   for_each({size, 12 * size}, NarrowWeights{weights_.view(), narrow_weights_.view(), 1 / typical});
   with_dimensions(shape_.dimensions(), [&](auto d) {
+    for_each({cut_rows_.size(), cut_rows_.size() * bytes_of<CutRow>},
+             FillCutRows<decltype(d)::value>{partial_.view(), metric_, 1 / (typical * narrow_elements().eigenvalue), cut_rows_.view()});
     for_each({end() - first(), 8 * size},
              SumDiagonal<decltype(d)::value>{{narrow_elements()}, first(), scale_.view()});
   });
@@ -298,10 +313,10 @@ KEEL_LAUNCHES void NodeLaplacian::precondition(CellMultigrid& multigrid, const C
   with_dimensions(shape_.dimensions(), [&](auto d) {
     constexpr int D = decltype(d)::value;
     walk(blocks_, grid.shape.cells(), 4 + (8 << D),
-         RestrictFromNodes<D>{{all}, grid.shape, grid.shift, z, grid.b.view()});
+         RestrictFromNodes<D>{{all}, grid.from_finer, z, grid.b.view()});
     multigrid.cycle_from_second(coarse);
     walk(blocks_, shape_.cells(), 5,
-         SpreadToCells{shape_, grid.shape, grid.shift, grid.x.view(), z});
+         SpreadToCells{grid.from_finer, grid.x.view(), z});
     walk_range(first(), end(), 20, InterpolateToNodes<D>{{all}, z, scale_.view(), x});
   });
   sharing_.share(x, scale_.view());

@@ -16,24 +16,13 @@ struct NodeStencil {
            (corner >> 2 & 1) * a.shape.node_stride(2);
   }
 
-  KEEL_INLINE const PartialCell& partial(T mark) const {
-    return a.partial[static_cast<int>(-1 - mark)];
+  KEEL_INLINE const CutRow& cut_row(T mark, int corner) const {
+    return a.cut_rows[(static_cast<int>(-1 - mark) << D) + corner];
   }
 
-  /// What a cell adds to the diagonal at one corner. For a cut cell it is a bound, with which
-  /// Jacobi is as stable as on whole cells.
+  /// What a cell adds to the diagonal at one corner.
   KEEL_INLINE T diagonal_share(T weight, int corner) const {
-    return weight >= 0 ? weight * a.entry[0] : cut_diagonal_share(weight, corner);
-  }
-
-  KEEL_INLINE T cut_diagonal_share(T mark, int corner) const {
-    const PartialCell& cell = partial(mark);
-    double sum = 0;
-    KEEL_NO_UNROLL
-    for (int other = 0; other < corners; ++other) {
-      sum += abs(element_entry<D>(corner, other, cell.centroid, a.metric));
-    }
-    return static_cast<T>(a.unit * cell.weight * sum / a.eigenvalue);
+    return weight >= 0 ? weight * a.entry[0] : static_cast<T>(cut_row(weight, corner).diagonal_share);
   }
 
   /// A x. Rows sum to 0, so it is taken on differences, which keeps the digits of a smooth x.
@@ -93,14 +82,11 @@ struct NodeStencil {
     for (int corner = 0; corner < corners; ++corner) {
       const int origin = at - step_to(corner);
       if (a.weights[origin] >= 0) continue;
-      const PartialCell& cell = partial(a.weights[origin]);
-      double sum = 0;
-      KEEL_NO_UNROLL
+      const CutRow& row = cut_row(a.weights[origin], corner);
+      KEEL_UNROLL
       for (int other = 0; other < corners; ++other) {
-        sum += element_entry<D>(corner, other, cell.centroid, a.metric) *
-               (static_cast<double>(x[origin + step_to(other)]) - x[at]);
+        image += row.entries[other] * (static_cast<double>(x[origin + step_to(other)]) - x[at]);
       }
-      image += cell.weight * sum;
     }
     return static_cast<T>(a.unit * image);
   }
