@@ -33,9 +33,12 @@ KEEL_INLINE double change_over(const Real3& slope, const Real3& reach) {
   return slope[0] * reach[0] + slope[1] * reach[1] + slope[2] * reach[2];
 }
 
-/// The share of `change` that keeps `centre + change` within bounds.
+/// The share of `change` that keeps `centre + change` within bounds. Without some slack, rounding
+/// would decide between all and nothing where a field is constant along one axis.
 KEEL_INLINE double allowed_share(double centre, double change, double least, double most) {
-  const double room = change > 0 ? max(most - centre, 0.0) : max(centre - least, 0.0);
+  constexpr double slack = 1e-6;
+  const double room =
+      max(change > 0 ? most - centre : centre - least, 0.0) + slack * (most - least);
   return abs(change) > room ? room / abs(change) : 1;
 }
 
