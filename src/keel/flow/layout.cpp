@@ -24,7 +24,8 @@ int size_near(int wish, int cells, bool is_refined) {
     for (const int size : {factor, cells / factor}) {
       if (!suits(size, cells, is_refined)) continue;
       const int odd_part = size >> std::countr_zero(static_cast<unsigned>(size));
-      const double cost = std::abs(std::log2(1.0 * size / wish)) + std::log2(odd_part) / 4 + 0.5 * (size % 2);
+      const double cost =
+          std::abs(std::log2(1.0 * size / wish)) + std::log2(odd_part) / 4 + 0.5 * (size % 2);
       if (cost < least_cost) std::tie(best, least_cost) = std::pair(size, cost);
     }
   }

@@ -39,12 +39,14 @@ struct CoarsenCouplings {
       parts.lower[axis] = join.first(at[axis], axis);
       parts.size[axis] = 1;
       float sum = 0;
-      for_each_part<D>(parts, [&](const Int3& part) { sum += fine.faces[fine.shape.face(axis, block, part)]; });
+      for_each_part<D>(
+          parts, [&](const Int3& part) { sum += fine.faces[fine.shape.face(axis, block, part)]; });
       faces[join.coarse.face(axis, block, at)] = join.shift[axis] != 0 ? sum / 2 : sum;
     }
     if (masses.empty() || !join.coarse.has_face(-1, at)) return;
     float mass = 0;
-    for_each_part<D>(join.parts(at), [&](const Int3& part) { mass += fine.masses[fine.shape.cell(block, part)]; });
+    for_each_part<D>(join.parts(at),
+                     [&](const Int3& part) { mass += fine.masses[fine.shape.cell(block, part)]; });
     masses[join.coarse.cell(block, at)] = mass;
   }
 };
@@ -113,8 +115,9 @@ struct Restrict {
   KEEL_INLINE void operator()(int block, const Int3& cell, Count count) const {
     const auto sum = generate_run<float>(count, [&](int lane) {
       float total = 0;
-      for_each_part<Stencil::dimensions>(join.parts(stepped(cell, 0, lane)),
-                    [&](const Int3& part) { total += residual[join.fine.cell(block, part)]; });
+      for_each_part<Stencil::dimensions>(join.parts(stepped(cell, 0, lane)), [&](const Int3& part) {
+        total += residual[join.fine.cell(block, part)];
+      });
       return total;
     });
     const int at = stencil.a.shape.cell(block, cell);
@@ -251,8 +254,10 @@ KEEL_LAUNCHES void CellMultigrid::prepare_grid(CellOperator& a, int grid) {
     return;
   }
   const Couplings<float> fine = couplings(a, grid - 1);
-  with_dimensions(shape.dimensions(), [&](auto d) { walk(adjacency_->blocks(), shape.nodes(), coefficient_bytes(fine) << shape.dimensions(),
-       CoarsenCouplings<decltype(d)::value>{fine, grids_[grid].from_finer, faces, masses}); });
+  with_dimensions(shape.dimensions(), [&](auto d) {
+    walk(adjacency_->blocks(), shape.nodes(), coefficient_bytes(fine) << shape.dimensions(),
+         CoarsenCouplings<decltype(d)::value>{fine, grids_[grid].from_finer, faces, masses});
+  });
   adjacency_->match_faces(faces, shape, 1);
 }
 

@@ -14,7 +14,6 @@ struct CellStencil {
   static constexpr int dimensions = D;
   Couplings<T> a;
 
-
   template <class Values>
   struct Row {
     Values centre;

@@ -199,7 +199,8 @@ struct RestrictFromNodes {
   KEEL_INLINE float of_cut_cell(float mark, int origin) const {
     float sum = 0;
     KEEL_UNROLL
-    for (int c = 0; c < 1 << D; ++c) sum += stencil.diagonal_share(mark, c) * scaled_residual[origin + stencil.step_to(c)];
+    for (int c = 0; c < 1 << D; ++c)
+      sum += stencil.diagonal_share(mark, c) * scaled_residual[origin + stencil.step_to(c)];
     return sum;
   }
 };
@@ -256,7 +257,9 @@ KEEL_LAUNCHES void NodeLaplacian::prepare(double typical) {
   for_each({size, 12 * size}, NarrowWeights{weights_.view(), narrow_weights_.view(), 1 / typical});
   with_dimensions(shape_.dimensions(), [&](auto d) {
     for_each({cut_rows_.size(), cut_rows_.size() * bytes_of<CutRow>},
-             FillCutRows<decltype(d)::value>{partial_.view(), metric_, 1 / (typical * narrow_elements().eigenvalue), cut_rows_.view()});
+             FillCutRows<decltype(d)::value>{partial_.view(), metric_,
+                                             1 / (typical * narrow_elements().eigenvalue),
+                                             cut_rows_.view()});
     for_each({end() - first(), 8 * size},
              SumDiagonal<decltype(d)::value>{{narrow_elements()}, first(), scale_.view()});
   });
@@ -315,8 +318,7 @@ KEEL_LAUNCHES void NodeLaplacian::precondition(CellMultigrid& multigrid, const C
     walk(blocks_, grid.shape.cells(), 4 + (8 << D),
          RestrictFromNodes<D>{{all}, grid.from_finer, z, grid.b.view()});
     multigrid.cycle_from_second(coarse);
-    walk(blocks_, shape_.cells(), 5,
-         SpreadToCells{grid.from_finer, grid.x.view(), z});
+    walk(blocks_, shape_.cells(), 5, SpreadToCells{grid.from_finer, grid.x.view(), z});
     walk_range(first(), end(), 20, InterpolateToNodes<D>{{all}, z, scale_.view(), x});
   });
   sharing_.share(x, scale_.view());

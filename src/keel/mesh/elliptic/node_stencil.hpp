@@ -22,7 +22,8 @@ struct NodeStencil {
 
   /// What a cell adds to the diagonal at one corner.
   KEEL_INLINE T diagonal_share(T weight, int corner) const {
-    return weight >= 0 ? weight * a.entry[0] : static_cast<T>(cut_row(weight, corner).diagonal_share);
+    return weight >= 0 ? weight * a.entry[0]
+                       : static_cast<T>(cut_row(weight, corner).diagonal_share);
   }
 
   /// A x. Rows sum to 0, so it is taken on differences, which keeps the digits of a smooth x.
