@@ -113,6 +113,21 @@ ns.vel_visc_coef = 0.01
   EXPECT_LT(flow.largest_difference(Quantity::gradpx, -6), 1e-7);
 }
 
+TEST(Inflow, ThatStartsFromRestOrJumpsKeepsToTheCflNumber) {
+  for (const std::string speed : {"min(t, 1)^3", "t < 0.8 ? 0.001 : 1"}) {
+    Flow flow(2,
+              "geometry.is_periodic = 0 1\nns.lo_bc = 1 0\nns.hi_bc = 2 0\nns.init_dt = "
+              "0.01\nns.stop_when_steady = 1\nxlo.x_velocity_function = " +
+                  speed + "\n");
+    double before = 0;
+    flow.run_to(1.5, [&] {
+      EXPECT_LE(flow->totals().largest_speed * (flow.time() - before) * 16, 0.5001) << speed;
+      before = flow.time();
+    });
+    EXPECT_NEAR(flow->totals().momentum[0], 1, 1e-10);
+  }
+}
+
 TEST(Gravity, LeavesLayersAtRestBesideAnOutflow) {
   for (const int dimensions : {2, 3}) {
     Flow flow(dimensions,

@@ -170,6 +170,7 @@ TEST(FlowRestart, RefusesWhatItCannotContinue) {
       {"chk00001", "amr.max_level=1", "finer levels"},
       {"chk00001", "amr.max_level=3", "another level"},
       {"chk00001", "eb2.sphere_radius=0.41", "another body"},
+      {"chk00001", "eb2.sphere_center=2.5 1", "eb2.sphere_center differs"},
       {"chk00001", "keel.probes=1 1 keel.probe_file=inputs", "other columns"}};
   for (const auto& [file, overrides, cause] : cases) {
     const Outcome outcome = run_keel(folder, {"run", "--restart", file, overrides});

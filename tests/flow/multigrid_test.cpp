@@ -55,6 +55,16 @@ TEST(Multigrid, ConvergesAtADensityRatioOfAThousand) {
   }
 }
 
+TEST(Multigrid, DoesNotDependOnTheUnitOfDensity) {
+  const auto iterations = [](const std::string& density) {
+    return projection_iterations(
+        2, cells_line(64) + ball +
+               "prob.probtype = 11\nprob.velocity_factor = 1\nprob.density_ic = " + density + "\n");
+  };
+  EXPECT_NEAR(iterations("1000"), iterations("1"), 0.5);
+  EXPECT_NEAR(iterations("0.001"), iterations("1"), 0.5);
+}
+
 TEST(Multigrid, ConvergesAroundThinPlatesAndInSealedRooms) {
   const std::string plate = cells_line(128) + "eb2.geom_type = box\neb2.box_has_fluid_inside = 0\n";
   EXPECT_LT(projection_iterations(2, plate + "eb2.box_lo = 0.1 0.405\neb2.box_hi = 0.9 0.408\n"),

@@ -121,6 +121,22 @@ amr.spin.vorticity_greater = 12
   EXPECT_EQ(flow.largest_difference(Quantity::density, 1), 0);
 }
 
+TEST(Walls, AreCheckedBeforeTheRun) {
+  const std::string channel =
+      "geometry.is_periodic = 0 1\nns.lo_bc = 1 0\nns.hi_bc = 2 0\nxlo.velocity = 1 "
+      "0\neb2.geom_type = box\neb2.box_has_fluid_inside = 0\n";
+  EXPECT_THAT(error_of(Status::bad_input,
+                       [&] { Flow(2, channel + "eb2.box_lo = 0.9 -1\neb2.box_hi = 2 2\n"); }),
+              HasSubstr("covers all of its outflow"));
+  const auto is_thin = [&](double thickness) {
+    Flow flow(2, channel + fmt::format("eb2.box_lo = 0.46 0.3\neb2.box_hi = {} 0.7\n",
+                                       0.46 + thickness / 16));
+    return !flow->grid().walls().thin_places().empty();
+  };
+  EXPECT_TRUE(is_thin(1.2));
+  EXPECT_FALSE(is_thin(2));
+}
+
 TEST(Walls, BearCellsOfAnySmallness) {
   for (const double sliver : {1e-3, 1e-6, 1e-11}) {
     Flow flow(2, cells_line(32) + fmt::format(R"(prob.probtype = 4

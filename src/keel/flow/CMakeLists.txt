@@ -9,7 +9,7 @@ set_source_files_properties(cut_cell.cpp cut_grid.cpp surface.cpp
                             PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
 keel_add_layer(flow
-  SOURCES advection.kernels.cpp cell_updates.kernels.cpp diffusion.kernels.cpp engine.cpp equations.cpp fields.cpp grid.cpp
+  SOURCES advection.kernels.cpp body_checks.cpp cell_updates.kernels.cpp diffusion.kernels.cpp engine.cpp equations.cpp fields.cpp grid.cpp
           initial_state.cpp initial_state.kernels.cpp layout.cpp mac_projection.kernels.cpp
           needs.cpp nodal_projection.kernels.cpp redistribution.kernels.cpp refinement.cpp run.cpp
           sampling.kernels.cpp sides.cpp solver.cpp stepper.cpp survey.cpp survey.kernels.cpp

@@ -6,6 +6,7 @@
 
 #include "keel/flow/layout.hpp"
 #include "keel/flow/plotfile.hpp"
+#include "keel/input/parmparse_deck.hpp"
 #include "keel/mesh/block_stream.hpp"
 #include "keel/output/files.hpp"
 #include "keel/output/seal.hpp"
@@ -283,6 +284,25 @@ mesh::Tree Checkpoint::tree(const Settings& settings, const Int3& block_size) co
   return block_size == stored_block_size()
              ? stored_tree(settings)
              : mesh::Tree(geometry_of(settings.domain, block_size), {});
+}
+
+void Checkpoint::require_same_body(const std::string& deck_text) const {
+  const auto numbers_of = [&](const std::string& text) {
+    const Deck deck =
+        parse_parmparse_deck(text, path_.string(), {static_cast<int>(header_.dimensions), {}});
+    std::map<std::string, std::vector<std::optional<double>>> numbers;
+    if (const Deck::Block* const block = deck.find("eb2")) {
+      for (const auto& [key, entry] : block->entries) {
+        for (const std::string& item : entry.items) numbers[key].push_back(parse_number(item));
+      }
+    }
+    return numbers;
+  };
+  const auto now = numbers_of(deck_text);
+  for (const auto& [key, values] : numbers_of(deck_text_)) {
+    if (now.contains(key) && now.at(key) != values)
+      refuse("was written with another body: eb2." + key + " differs");
+  }
 }
 
 void Checkpoint::resume(Solver& solver) const {

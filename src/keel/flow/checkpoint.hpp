@@ -46,6 +46,9 @@ class Checkpoint {
   /// The stored mesh, in blocks of that size.
   mesh::Tree tree(const Settings& settings, const Int3& block_size) const;
 
+  /// `deck_text` is that of the new run.
+  void require_same_body(const std::string& deck_text) const;
+
   void resume(Solver& solver) const;
 
  private:

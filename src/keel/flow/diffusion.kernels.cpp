@@ -319,7 +319,7 @@ KEEL_LAUNCHES void Diffusion::load_faces(int component, bool needs_arrays) {
   if (loaded_ == kind) return;
   loaded_ = kind;
   prepared_.reset();
-  couplings_.faces.reset(grid_.shape().face_count());
+  mesh::resize_with_zeros(couplings_.faces, grid_.shape().face_count());
   mesh::walk(grid_.blocks(), grid_.shape().cells(), 8 * Index{grid_.fields().dimensions},
              FillDiffusionFaces{{grid_.view(), grid_.sides().view(), component, kind.coefficient},
                                 grid_.work().around(),
@@ -396,7 +396,7 @@ KEEL_LAUNCHES void Diffusion::diffuse(int component, double dt, const Extremes& 
     if (couplings_.uniform) {
       couplings_.uniform->mass = mass;
     } else {
-      couplings_.masses.reset(grid_.shape().cell_count());
+      mesh::resize_with_zeros(couplings_.masses, grid_.shape().cell_count());
       mesh::walk(grid_.blocks(), size, 24,
                  FillDiffusionMasses{step.what, step.density, dt, theta, couplings_.masses.view()});
     }

@@ -14,6 +14,7 @@ struct Input {
           return checkpoint.emplace(path).deck_text();
         })) {
     if (!checkpoint && !job.settings.restart.empty()) checkpoint.emplace(job.settings.restart);
+    if (checkpoint) checkpoint->require_same_body(job.deck_text);
   }
 
   Int3 block_size(int ranks) const {

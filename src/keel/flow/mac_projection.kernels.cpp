@@ -119,7 +119,7 @@ KEEL_LAUNCHES void PressureCouplings::load(const DensityView& density, double ty
 
 KEEL_LAUNCHES void PressureCouplings::fill(const DensityView& density, double uniform_density) {
   couplings_.uniform.reset();
-  couplings_.faces.reset(grid_.shape().face_count());
+  mesh::resize_with_zeros(couplings_.faces, grid_.shape().face_count());
   mesh::walk(grid_.blocks(), grid_.shape().cells(), 16 + 8 * grid_.fields().dimensions,
              FillPressureCouplings{grid_.view(), grid_.sides().view(), density, uniform_density,
                                    couplings_.faces.view()});

@@ -94,7 +94,7 @@ std::vector<Index> cells_per_level(const mesh::Tree& tree) {
 
 Error too_few_blocks(int blocks, int ranks) {
   return {Status::cannot_run, fmt::format("the mesh has {} blocks for {} ranks", blocks, ranks),
-          "Use fewer ranks, or a smaller keel.block_size."};
+          "Use fewer ranks, a smaller keel.block_size, or an amr.n_cell with more small factors."};
 }
 
 Error no_fluid() {

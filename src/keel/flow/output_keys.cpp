@@ -64,10 +64,10 @@ void read_forces(Section& keel, Settings& settings) {
       keel.integer("force_int", keel.has("force_file") ? 1 : 0,
                    "The steps between its rows: 0 for no table, and 1 if only the file is named.",
                    {.least = 0})};
-  const Real3 centre =
-      read_point(keel, "torque_center", 0,
-                 "The point about which the torque is taken; by default the body's centre.",
-                 settings.domain.dimensions);
+  const Real3 centre = read_point(keel, "torque_center", 0,
+                                  "The point about which the torque is taken. By default a shape's "
+                                  "centre, stl_center, or for a formula the origin.",
+                                  settings.domain.dimensions);
   output.torque_centre = keel.has("torque_center") ? centre : settings.body.centre;
   if (settings.domain.dimensions < 3) output.torque_centre[2] = 0;
   if (output.forces.step_interval > 0 && !settings.body.exists()) {

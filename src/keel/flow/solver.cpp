@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "keel/flow/body_checks.hpp"
 #include "keel/flow/cell_updates.hpp"
 #include "keel/flow/initial_state.hpp"
 #include "keel/flow/layout.hpp"
@@ -52,6 +53,7 @@ void Solver::start() {
     tree = wanted_tree(clock_.time, false);
   }
   if (totals().volume == 0) throw no_fluid();
+  inspect_body(grid_);
   if (const Extremes initial = stepper_.survey().extremes(false); initial.unsound != 0) {
     throw Error(
         Status::bad_input, "in the initial state, " + stepper_.survey().describe_unsound(initial),
@@ -59,8 +61,8 @@ void Solver::start() {
   }
   stepper_.project_initial_state(clock_.time);
 
-  const double dt = std::min(settings_.time.init_shrink * wanted_dt(),
-                             settings_.time.end_after({0, clock_.time}).time - clock_.time);
+  const double dt =
+      std::min(next_dt(), settings_.time.end_after({0, clock_.time}).time - clock_.time);
   for (int pass = 0; pass < settings_.method.initial_iterations && dt > 0; ++pass) {
     stepper_.iterate_pressure(clock_.time, dt * static_cast<double>(ticks_per_substep()) /
                                                static_cast<double>(ticks_per_step()));
@@ -117,6 +119,26 @@ double Solver::wanted_dt() {
       "Give ns.init_dt or ns.fixed_dt.");
 }
 
+double Solver::next_dt() {
+  const TimeSettings& time = settings_.time;
+  const double grown = time.fixed_dt > 0 ? HUGE_VAL : time.change_max * clock_.dt;
+  double dt = clock_.step == 0 ? time.init_shrink * wanted_dt()
+                               : std::min({wanted_dt(), clock_.earlier_limit, grown});
+  if (!grid_.sides().depend_on_time()) return dt;
+
+  // The state says nothing of what the sides are about to do.
+  if (clock_.step == 0 && time.fixed_dt <= 0 && time.init_dt > 0)
+    dt = std::min(dt, time.init_shrink * time.init_dt);
+  for (;;) {
+    grid_.sides().set_times(clock_.time + dt / 2, clock_.time + dt);
+    const double limit = advective_limit({}, true);
+    if (dt <= limit) break;
+    dt = std::max(0.95 * limit, dt / 2);
+  }
+  grid_.sides().set_times(clock_.time, clock_.time);
+  return dt;
+}
+
 /// As often as IAMR would rebuild any of the levels that exist, or make the next.
 bool Solver::is_regrid_due(Index tick) const {
   const Refinement& refinement = settings_.refinement;
@@ -144,12 +166,7 @@ void Solver::step(double end_time) {
   const TimeSettings& time = settings_.time;
   stepper_.set_occasion(fmt::format("in step {}, from time {}", clock_.step + 1, clock_.time));
   if (is_regrid_due(0)) regrid(clock_.time);
-  if (clock_.step == 0) {
-    clock_.dt = time.init_shrink * wanted_dt();
-  } else {
-    const double grown = time.fixed_dt > 0 ? HUGE_VAL : time.change_max * clock_.dt;
-    clock_.dt = std::min({wanted_dt(), clock_.earlier_limit, grown});
-  }
+  clock_.dt = next_dt();
   const bool is_last = clock_.time + clock_.dt > end_time - 1e-4 * clock_.dt;
   const double dt = is_last ? end_time - clock_.time : clock_.dt;
   const double tick_length = dt / static_cast<double>(ticks_per_step());
@@ -167,7 +184,9 @@ void Solver::step(double end_time) {
   }
   clock_.time = is_last ? end_time : clock_.time + dt;
   ++clock_.step;
-  is_steady_ = time.steady_tolerance && change < *time.steady_tolerance;
+  const bool awaits_inflow =
+      grid_.sides().depend_on_time() && stepper_.extremes().largest_speed() <= negligible;
+  is_steady_ = time.steady_tolerance && !awaits_inflow && change < *time.steady_tolerance;
 
   if (const Index interval = settings_.output.average_interval; interval > 0) {
     clock_.unaveraged_time += dt;

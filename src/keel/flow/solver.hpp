@@ -54,6 +54,7 @@ class Solver {
   double advective_limit(const Extremes& extremes, bool includes_sides);
   /// What the deck asks for in the present state, before any limit on growth.
   double wanted_dt();
+  double next_dt();
   /// The shorter steps in which all levels together cover one step.
   Index ticks_per_step() const;
   Index ticks_per_substep() const;

@@ -29,6 +29,8 @@ class Walls::Builder {
       if (is_own(cell)) {
         cells[id].cut_number = static_cast<int>(cut_cells.size());
         cut_cells.push_back({patch, cell, id});
+        if (thin_places.empty() && is_thin(shifted(corner_, cell)))
+          thin_places = {shifted(corner_, cell)};
       }
       add_neighbourhood(patch, cell, shares_of);
     });
@@ -49,8 +51,18 @@ class Walls::Builder {
   std::vector<Member> members;
   std::vector<Recipient> recipients;
   std::vector<Share> shares;
+  std::vector<Int3> thin_places;
 
  private:
+  bool is_thin(const Int3& index) {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (survey_.cell(index).faces[axis][1].aperture == 0 &&
+          survey_.cell(mesh::stepped(index, axis, 1)).kind != CellKind::solid)
+        return true;
+    }
+    return false;
+  }
+
   bool is_own(const Int3& cell) const { return mesh::offset_of(cell, interior_.size) == Int3{}; }
 
   int id_of(const Int3& cell) {
@@ -157,6 +169,7 @@ void Walls::assign(const mesh::Mesh& mesh) {
 
   Builder built(*survey_, block_size_, dimensions_);
   for (int patch = 0; patch < std::ssize(patches); ++patch) built.add_patch(patch, patches[patch]);
+  thin_places_ = built.thin_places;
   ids_.assign(built.ids);
   cells_.assign(built.cells);
   cut_cells_.assign(built.cut_cells);
@@ -164,6 +177,18 @@ void Walls::assign(const mesh::Mesh& mesh) {
   members_.assign(built.members);
   recipients_.assign(built.recipients);
   shares_.assign(built.shares);
+}
+
+bool Walls::is_open(const mesh::Location& leaf, int axis, int side) {
+  if (const CellKind kind = kind_of(leaf); kind != CellKind::cut) return kind == CellKind::fluid;
+  Box layer{.size = mesh::replaced(block_size_, axis, 1)};
+  for (int d = 0; d < 3; ++d) layer.lower[d] = leaf.at[d] * block_size_[d];
+  layer.lower[axis] += side * (block_size_[axis] - 1);
+  bool has_fluid = false;
+  for_each_cell(layer, [&](const Int3& index) {
+    has_fluid = has_fluid || survey_->cell(index).faces[axis][side].aperture > 0;
+  });
+  return has_fluid;
 }
 
 WallsView Walls::view() const {

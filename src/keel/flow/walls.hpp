@@ -23,6 +23,12 @@ class Walls {
   /// The tables are built again only if this rank's cut blocks are no longer the same.
   void assign(const mesh::Mesh& mesh);
 
+  /// Whether any fluid touches one side of a leaf.
+  bool is_open(const mesh::Location& leaf, int axis, int side);
+
+  /// At most one cell of the finest level that has a closed face with fluid behind it.
+  const std::vector<Int3>& thin_places() const { return thin_places_; }
+
   WallsView view() const;
   View<const PatchCell> cut_cells() const { return cut_cells_.view(); }
   View<const Neighbourhood> neighbourhoods() const { return neighbourhoods_.view(); }
@@ -40,6 +46,7 @@ class Walls {
   std::optional<WallSurvey> survey_;
   std::map<std::array<int, 4>, CellKind> kinds_;
   std::vector<mesh::Location> patches_;
+  std::vector<Int3> thin_places_;
 
   Buffer<int> patch_of_block_{"body"};
   Buffer<int> block_of_patch_{"body"};

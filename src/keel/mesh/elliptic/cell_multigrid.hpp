@@ -12,6 +12,13 @@
 
 namespace keel::mesh {
 
+/// For arrays that have unused places, which whole-array passes read too.
+inline void resize_with_zeros(Buffer<double>& values, Index size) {
+  if (values.size() == size) return;
+  values.reset(size);
+  zero(values.view());
+}
+
 /// The couplings of one equation on all grids. Fill it, then hand it to CellMultigrid::prepare().
 struct CellOperator {
   Buffer<double> faces{"solver coefficients"};

@@ -12,7 +12,8 @@ namespace keel::mesh {
 /// The row of a cut cell's matrix for one of its corners.
 struct CutRow {
   Array<double, 8> entries;
-  double diagonal_share;  ///< In the preconditioner's units.
+  double unit;  ///< What the preconditioner multiplies them by. A replay would keep an argument.
+  double diagonal_share;  ///< In its units.
 };
 
 /// A cell's weight is sigma times its volume over the square of its width along x. It is stored at
@@ -25,7 +26,6 @@ struct Elements {
   View<const CutRow> cut_rows;
   Array<T, 8> entry;  ///< Of a whole cell's matrix, by the axes along which two corners differ.
   T eigenvalue;       ///< The largest of that matrix, over its diagonal.
-  double unit;        ///< What the rows of cut cells must be multiplied by.
 };
 
 KEEL_INLINE constexpr double mark_of(int partial_cell) { return -1.0 - partial_cell; }
@@ -60,7 +60,7 @@ class NodeLaplacian {
 
  private:
   template <class T>
-  Elements<T> elements(View<const T> weights, double unit) const;
+  Elements<T> elements(View<const T> weights) const;
   Elements<float> narrow_elements() const;
 
   /// to = (from, if it is kept) + weight * (r - A from) / diagonal
@@ -74,7 +74,7 @@ class NodeLaplacian {
   FlatShape shape_;
   int blocks_ = 0;
   Real3 metric_{};  ///< (width along x / width)^2
-  double typical_ = 1;
+
   Buffer<double> weights_{"solver coefficients"};
   Buffer<float> narrow_weights_{"solver coefficients"};
   Buffer<PartialCell> partial_{"solver coefficients"};

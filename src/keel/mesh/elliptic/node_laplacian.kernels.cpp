@@ -25,20 +25,21 @@ template <int D>
 struct FillCutRows {
   View<const PartialCell> cells;
   Real3 metric;
-  double share_factor;
+  double unit;
+  double eigenvalue;
   View<CutRow> rows;
 
   KEEL_HD void operator()(Index number) const {
     const PartialCell& cell = cells[number >> D];
     const int corner = static_cast<int>(number) & ((1 << D) - 1);
-    CutRow row{};
+    CutRow row{.unit = unit};
     double sum = 0;
     KEEL_UNROLL
     for (int other = 0; other < 1 << D; ++other) {
       row.entries[other] = cell.weight * element_entry<D>(corner, other, cell.centroid, metric);
       sum += abs(row.entries[other]);
     }
-    row.diagonal_share = share_factor * sum;
+    row.diagonal_share = unit * sum / eigenvalue;
     rows[number] = row;
   }
 };
@@ -229,8 +230,8 @@ KEEL_LAUNCHES void NodeLaplacian::assign(const Mesh& mesh, Adjacency& adjacency,
 }
 
 template <class T>
-Elements<T> NodeLaplacian::elements(View<const T> weights, double unit) const {
-  Elements<T> all{shape_, weights, cut_rows_.view(), {}, 0, unit};
+Elements<T> NodeLaplacian::elements(View<const T> weights) const {
+  Elements<T> all{shape_, weights, cut_rows_.view(), {}, 0};
   const int corners = 1 << shape_.dimensions();
   for (int differing = 0; differing < corners; ++differing) {
     all.entry[differing] =
@@ -248,18 +249,16 @@ Elements<T> NodeLaplacian::elements(View<const T> weights, double unit) const {
 }
 
 KEEL_LAUNCHES Elements<float> NodeLaplacian::narrow_elements() const {
-  return elements(narrow_weights_.view(), 1 / typical_);
+  return elements(narrow_weights_.view());
 }
 
 KEEL_LAUNCHES void NodeLaplacian::prepare(double typical) {
-  typical_ = typical;
   const Index size = weights_.size();
   for_each({size, 12 * size}, NarrowWeights{weights_.view(), narrow_weights_.view(), 1 / typical});
   with_dimensions(shape_.dimensions(), [&](auto d) {
     for_each({cut_rows_.size(), cut_rows_.size() * bytes_of<CutRow>},
-             FillCutRows<decltype(d)::value>{partial_.view(), metric_,
-                                             1 / (typical * narrow_elements().eigenvalue),
-                                             cut_rows_.view()});
+             FillCutRows<decltype(d)::value>{partial_.view(), metric_, 1 / typical,
+                                             narrow_elements().eigenvalue, cut_rows_.view()});
     for_each({end() - first(), 8 * size},
              SumDiagonal<decltype(d)::value>{{narrow_elements()}, first(), scale_.view()});
   });
@@ -272,7 +271,7 @@ KEEL_LAUNCHES void NodeLaplacian::apply(View<double> image, View<const float> x)
     with_dimensions(shape_.dimensions(), [&](auto d) {
       walk_range(first(), end(), 16 + bytes_of<X>,
                  ApplyElements<decltype(d)::value, X, false>{
-                     {elements<double>(weights_.view(), 1)}, values, image});
+                     {elements<double>(weights_.view())}, values, image});
     });
   };
   if (widened_.size() == 0) {
@@ -286,7 +285,7 @@ KEEL_LAUNCHES void NodeLaplacian::apply(View<double> image, View<const float> x)
 }
 
 KEEL_LAUNCHES void NodeLaplacian::subtract_image(View<double> values, View<const double> x) {
-  const Elements<double> all = elements<double>(weights_.view(), 1);
+  const Elements<double> all = elements<double>(weights_.view());
   with_dimensions(shape_.dimensions(), [&](auto d) {
     walk_range(first(), end(), 32,
                ApplyElements<decltype(d)::value, double, true>{{all}, x, values});

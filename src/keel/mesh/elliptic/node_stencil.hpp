@@ -86,10 +86,11 @@ struct NodeStencil {
       const CutRow& row = cut_row(a.weights[origin], corner);
       KEEL_UNROLL
       for (int other = 0; other < corners; ++other) {
-        image += row.entries[other] * (static_cast<double>(x[origin + step_to(other)]) - x[at]);
+        image += (std::is_same_v<T, float> ? row.unit : 1) * row.entries[other] *
+                 (static_cast<double>(x[origin + step_to(other)]) - x[at]);
       }
     }
-    return static_cast<T>(a.unit * image);
+    return static_cast<T>(image);
   }
 };
 
