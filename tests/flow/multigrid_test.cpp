@@ -47,11 +47,11 @@ TEST(Multigrid, ConvergesOnOddSizesAndStretchedCells) {
 }
 
 TEST(Multigrid, ConvergesAtADensityRatioOfAThousand) {
+  const std::string with_body = cells_line(32) + refined_middle + ball;
   for (const std::string ratio : {"1000", "0.001"}) {
     const std::string lines = "prob.interface_width = 0.1\nprob.density_ic = " + ratio + "\n";
     EXPECT_LT(projection_iterations(2, cells_line(128) + lines), 40) << ratio;
-    EXPECT_LT(projection_iterations(2, cells_line(32) + refined_middle + ball + lines), 40)
-        << ratio;
+    EXPECT_LT(projection_iterations(2, with_body + lines), 40) << ratio;
   }
 }
 

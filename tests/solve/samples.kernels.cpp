@@ -38,7 +38,7 @@ solve::Operator<DenseVector<T>> operator_of(const Tridiagonal& problem, bool inv
   };
 }
 
-template <template <class, class> class Method, class T>
+template <template <class...> class Method, class T>
 solve::Report solve_with(const Tridiagonal& problem, DenseVector<double>& x,
                          const DenseVector<double>& b, const solve::Control& control) {
   const DenseVector<T> shape(b.layout().items, b.layout().systems);

@@ -103,7 +103,7 @@ struct Relax {
 
 /// Sums the finer grid's residual, and takes the first sweep on it.
 template <class Stencil>
-struct Restrict {
+struct RestrictResidual {
   Stencil stencil;
   Coarsening join;
   View<const float> residual;
@@ -126,7 +126,7 @@ struct Restrict {
   }
 };
 
-struct Prolong {
+struct AddCorrection {
   Coarsening join;
   View<const float> correction;
   View<float> x;
@@ -324,12 +324,12 @@ KEEL_LAUNCHES void CellMultigrid::cycle(const CellOperator& a, int grid, View<fl
     with_stencil<false>(all, false, [&]<class Stencil>(const Stencil& stencil) {
       walk(adjacency_->blocks(), all.shape.cells(),
            8 + (4 << all.shape.dimensions()) + coefficient_bytes(all),
-           Restrict<Stencil>{stencil, coarse.from_finer, spare, coarse.b.view(),
-                             coarse.spare.view(), weights(a, grid + 1)[0]});
+           RestrictResidual<Stencil>{stencil, coarse.from_finer, spare, coarse.b.view(),
+                                     coarse.spare.view(), weights(a, grid + 1)[0]});
     });
     cycle(a, grid + 1, coarse.x.view());
     walk_wide(adjacency_->blocks(), fine.shape.cells(), 9,
-              Prolong{coarse.from_finer, coarse.x.view(), x});
+              AddCorrection{coarse.from_finer, coarse.x.view(), x});
   }
   relax(a, grid, spare, x, omega[0]);
   relax(a, grid, x, spare, omega[1]);
