@@ -73,11 +73,11 @@ TEST(BoundaryLayer, GainsTheHeatThatTheGroundGives) {
 
 TEST(BoundaryLayer, IsDrivenToTheTargetWindAndTurnedByTheEarth) {
   const Folder folder;
-  run_wind(
-      folder, wind_example("boundary_layer"),
-      uniform_wind("[0, 0, 300, 1]") +
-          Words{steps(1), in_realm("abl_forcing.output_frequency=1"),
-                in_realm("abl_forcing.momentum={heights: [200], velocity_x: [[0, 8], [4, 10]]}")});
+  run_wind(folder, wind_example("boundary_layer"),
+           uniform_wind("[0, 0, 300, 1]") +
+               Words{steps(1), in_realm("abl_forcing.output_frequency=1"),
+                     in_realm("abl_forcing.momentum.heights=[200]"),
+                     in_realm("abl_forcing.momentum.velocity_x=[[0, 8], [4, 10]]")});
   const Numbers velocity = statistic(folder, "velocity");
   const int plane = 3 * (9 + 5);
 
@@ -114,7 +114,8 @@ TEST(Smagorinsky, GivesItsViscosityInAShear) {
   run_wind(folder, channel_deck(folder),
            {in_realm("solution_options.turbulence_model=smagorinsky"), steps(0),
             in_realm("output.output_variables=[turbulent_viscosity]"),
-            in_realm("initial_conditions.0={user_function_name: {velocity: wind_energy_power_law}, "
+            in_realm("initial_conditions.0={target_name: all_blocks, "
+                     "user_function_name: {velocity: wind_energy_power_law}, "
                      "user_function_parameters: {velocity: [1, 0, 1, 1, 3, 0, 0, 0, 9]}}")});
 
   EXPECT_NEAR(nodal(folder / "channel.e", "turbulent_viscosity")[4 * 25 + 12],

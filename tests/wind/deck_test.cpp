@@ -25,6 +25,21 @@ TEST(YamlDeck, NamesKeysByTheirPathsAndKnowsTheirLines) {
   EXPECT_TRUE(deck.complaints.empty());
 }
 
+TEST(YamlDeck, AnOverrideReplacesAllThatIsUnderItsKey) {
+  const auto with = [](const std::string& override) {
+    return parse_yaml_deck("list: [{a: 1, b: {c: 2, d: 3}}, {a: 4, e: 5}]\nlists: {f: 6}", "a.yaml",
+                           {override});
+  };
+
+  EXPECT_EQ(with("list=[]").find("list.0"), nullptr);
+  EXPECT_NE(with("list=[]").find("lists"), nullptr);
+  EXPECT_EQ(with("List=[{a: 7, g: 8}]").find("list.1"), nullptr);
+  EXPECT_EQ(with("list=[{a: 7, g: 8}]").find("list.0.b"), nullptr);
+  EXPECT_EQ(with("list.0.b={c: 9}").find("list.0.b")->entries.size(), 1U);
+  EXPECT_EQ(with("list.0.b.c=9").find("list.0.b")->entries.at("d").value, "3");
+  EXPECT_FALSE(with("list.0.a={h: 1}").find("list.0")->entries.contains("a"));
+}
+
 TEST(YamlDeck, RefusesWhatIsNotYamlOrIsPastALimit) {
   std::string laughs = "a0: &a0 [x, x, x, x, x, x, x, x]\n";
   for (int n = 1; n < 12; ++n)

@@ -8,7 +8,8 @@ namespace {
 TEST(Results, HoldTheMeshAndARecordAtEachMultipleOfTheFrequency) {
   const Folder folder;
   run_wind(folder, channel_deck(folder),
-           {steps(5), in_realm("output={output_frequency: 2, output_data_base_name: out/a.e}")});
+           {steps(5), in_realm("output.output_frequency=2"),
+            in_realm("output.output_data_base_name=out/a.e")});
   const wind::ExodusReader reader(folder / "out/a.e");
   const wind::Mesh read = reader.mesh();
   const wind::Mesh made = wind::generate_mesh("generated:24x8|bbox:0,0,3,1|sideset:xXyY", {});

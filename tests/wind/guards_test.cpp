@@ -103,6 +103,55 @@ TEST_F(WindGuards, NoOutputReplacesAnInputOrAnotherOutput) {
               HasSubstr("both named channel.e"));
 }
 
+TEST_F(WindGuards, TemperatureAndOmegaNeedInitialValues) {
+  const Words heated{in_realm("equation_systems.systems.Enthalpy.convergence_tolerance=0")};
+  const Words unset{in_realm("initial_conditions.0.value={velocity: [1, 0]}")};
+  const Words from_mesh{in_realm("mesh=" + (folder / "channel.e").string()),
+                        in_options("input_variables_from_file.temperature=temperature")};
+
+  EXPECT_THAT(refusal(heated + unset), HasSubstr("block_1 has no initial temperature"));
+  EXPECT_THAT(failure_of(Status::bad_input, wind_example("plate"), small_plate() + unset),
+              HasSubstr("has no initial specific_dissipation_rate"));
+  run_wind(folder, deck, {});
+  EXPECT_THAT(refusal(heated + unset + from_mesh), HasSubstr("has no initial temperature"));
+  run_wind(folder, deck, heated);
+  const Folder next;
+  run_wind(next, deck, heated + unset + from_mesh);
+  EXPECT_LT(largest_difference(nodal(next / "channel.e", "temperature"), 300), 1e-6);
+}
+
+TEST_F(WindGuards, ASmallImbalanceOfAClosedRegionIsReported) {
+  const Outcome outcome =
+      run_keel(folder, {"check", deck,
+                        in_realm("boundary_conditions.1={inflow_boundary_condition: out, "
+                                 "target_name: right, inflow_user_data: {velocity: [0.995, 0]}}")});
+
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.output, HasSubstr("let in a volume of 1 and let out 0.995"));
+}
+
+TEST_F(WindGuards, CheckRefusesTheOutputsThatARunWould) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"turbulence_averaging.specifications.0={name: a, reynolds_averaged_variables: [velocty]}",
+       "there is no field \"velocty\" to average"},
+      {"output.output_data_base_name=channel.yaml", "would replace the input"},
+      {"post_processing.0={output_file_name: channel.e, target_name: top}", "both named channel.e"},
+      {"restart.restart_data_base_name=channel.e", "both named channel.e"}};
+  for (const char* command : {"check", "run"}) {
+    for (const auto& [override, cause] : cases) {
+      const Outcome outcome = run_keel(folder, {command, deck, in_realm(override)});
+      EXPECT_EQ(outcome.status, 2);
+      EXPECT_THAT(outcome.output, HasSubstr(cause));
+    }
+    EXPECT_THAT(
+        run_keel(folder,
+                 {command, wind_example("plate"),
+                  in_realm("data_probes.specifications.0.output_variables.0.field_name=no")})
+            .output,
+        HasSubstr("there is no field \"no\" to probe"));
+  }
+}
+
 TEST_F(WindGuards, ARecipeIsChecked) {
   EXPECT_THAT(refusal({in_realm("mesh=generated:4x0")}), HasSubstr("whole numbers from 1 up"));
   EXPECT_THAT(refusal({in_realm("mesh=generated:99999x99999x99999")}),

@@ -66,7 +66,7 @@ TEST(NaluWind, SstChannelMatchesItsGold) {
 // Pyramids are cut differently, so the control volumes are not quite the same.
 TEST(NaluWind, MultiElemCylinderIsNearItsGold) {
   KEEL_SKIP_WITHOUT_REFERENCE("wind");
-  EXPECT_LT(PeerCase("2026-03", "multiElemCylinder", "multiElemTypeCylinder.g").miss(3), 0.05);
+  EXPECT_LT(PeerCase("2026-03", "multiElemCylinder", "multiElemTypeCylinder.g").miss(3), 0.025);
 }
 
 TEST(NaluWind, MeshesOfOtherKindsAreRead) {

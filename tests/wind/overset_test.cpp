@@ -112,6 +112,43 @@ TEST(Overset, NamesAFringeNodeThatHasNoDonor) {
   EXPECT_THAT(later, HasSubstr("at time 0.06"));
 }
 
+TEST(Overset, StaysStableWhenStepsEndEarly) {
+  const auto forces_with = [](const Words& overrides) {
+    const Folder folder;
+    run_wind(folder, wind_example("cylinder"), small_cylinder() + Words{steps(6)} + overrides);
+    return table_in(folder / "cylinder_forces.dat");
+  };
+
+  // Such a tolerance is met after one iteration, but it takes two for an even number of solves.
+  EXPECT_EQ(
+      forces_with({in_realm("equation_systems.max_iterations=4"),
+                   in_realm("equation_systems.systems.LowMachEOM.convergence_tolerance=1e9")}),
+      forces_with({}));
+}
+
+TEST(Motion, LeavesAStillWallItsOwnVelocity) {
+  const Folder folder;
+  run_wind(
+      folder, wind_example("cylinder"),
+      small_cylinder() +
+          Words{steps(2),
+                in_realm("boundary_conditions.2={wall_boundary_condition: ground, target_name: "
+                         "[bottom, top], wall_user_data: {velocity: [1, 0]}}")});
+  const std::vector<wind::Vec3> nodes = nodes_in(folder / "cylinder.e");
+  const Numbers velocity = nodal(folder / "cylinder.e", "velocity_x");
+  Numbers on_walls;
+  for (std::size_t n = 0; n < nodes.size(); ++n) {
+    if (std::abs(nodes[n].y) > 4.499) on_walls.push_back(velocity[n]);
+  }
+
+  EXPECT_LT(largest_difference(on_walls, 1), 1e-9);
+  EXPECT_THAT(
+      failure_of(Status::bad_input, wind_example("cylinder"),
+                 small_cylinder() +
+                     Words{in_realm("boundary_conditions.3.wall_user_data.velocity=[1, 0]")}),
+      HasSubstr("the wall cylinder has a velocity, but mesh_motion moves it"));
+}
+
 TEST(Motion, GivesTheDerivativeOfThePositionAsTheVelocity) {
   using Kind = wind::Movement::Kind;
   const wind::Body body{{},

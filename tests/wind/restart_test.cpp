@@ -1,5 +1,6 @@
 // A run gives the same answer in two halves, and on any number of ranks.
 #include "keel/wind/exodus_reader.hpp"
+#include "keel/wind/output_names.hpp"
 #include "wind/runs.hpp"
 
 namespace keel::test {
@@ -25,6 +26,15 @@ Words with_everything(const Model& model) {
                                 "period: 0.8, direction: [0, 1]}")};
 }
 
+void expect_same_records(const std::filesystem::path& a, const std::filesystem::path& b) {
+  const wind::ExodusReader reader(a);
+  ASSERT_EQ(reader.times(), wind::ExodusReader(b).times());
+  for (const std::string& name : reader.nodal_names()) {
+    for (int record = 0; record < std::ssize(reader.times()); ++record)
+      EXPECT_EQ(nodal(a, name, record), nodal(b, name, record)) << name << " " << record;
+  }
+}
+
 class EachModel : public ::testing::TestWithParam<Model> {};
 
 TEST_P(EachModel, RestartsBitForBit) {
@@ -42,8 +52,27 @@ TEST_P(EachModel, RestartsBitForBit) {
   for (const std::string& name : state.nodal_names()) {
     EXPECT_EQ(nodal(whole / "state.rst", name), nodal(halves / "state.rst-s0002", name)) << name;
   }
-  EXPECT_EQ(read_file(whole / (GetParam().name + ".e")),
-            read_file(halves / (GetParam().name + ".e")));
+  expect_same_records(whole / (GetParam().name + ".e"), halves / (GetParam().name + ".e"));
+}
+
+TEST_P(EachModel, HasTheFieldsAndFilesThatItsDeckForetells) {
+  const std::string deck = wind_example(GetParam().name);
+  const Words overrides =
+      with_everything(GetParam()) + Words{steps(10), in_realm("output.output_variables=[none]")};
+  const Deck parsed = wind::parse_deck(read_file(deck), deck, overrides);
+  Keys keys(parsed);
+  const wind::Settings settings = wind::read_settings(keys);
+  const Folder folder;
+  const Outcome outcome = run_keel(folder, Words{"run", deck} + overrides);
+  std::string fields;
+  for (const std::string& name : wind::field_names(settings))
+    fields += (fields.empty() ? "" : ", ") + name;
+  const Words files = wind::output_file_names(settings) + Words{"state.rst"};
+
+  EXPECT_THAT(outcome.output, HasSubstr("It has: " + fields + "."));
+  for (const auto& entry : std::filesystem::directory_iterator(folder.path())) {
+    EXPECT_THAT(files, ::testing::Contains(entry.path().filename().string()));
+  }
 }
 
 class RanksOfEachModel : public EachModel {};
@@ -70,6 +99,19 @@ TEST_P(RanksOfEachModel, AgreeWithOneAndRestartOnAnotherCount) {
     EXPECT_LT(largest_difference(table_in(one / name).back(), table_in(several / name).back()),
               1e-7);
   }
+}
+
+TEST_P(RanksOfEachModel, RestartBitForBit) {
+  const Words command = Words{"run", wind_example(GetParam().name)} + with_everything(GetParam());
+  const Folder whole;
+  const Folder halves;
+  const Numbers norms = summary_of(whole, command + Words{steps(4)}, 2)["mean_system_norm"];
+  summary_of(halves, command + Words{steps(2)}, 2);
+  const Numbers later =
+      summary_of(halves, {"run", "--restart", "state.rst", steps(4)}, 2)["mean_system_norm"];
+
+  EXPECT_EQ(later, Numbers(norms.begin() + 2, norms.end()));
+  expect_same_records(whole / (GetParam().name + ".e"), halves / (GetParam().name + ".e"));
 }
 
 const auto models =

@@ -184,6 +184,24 @@ class Flattener {
   std::size_t bytes_ = 0;
 };
 
+/// Drops a key and all below it. If `stays_open`, its block keeps its place among the others.
+void erase(Deck& deck, const std::string& name, bool stays_open) {
+  const std::string gone = lower_case(name);
+  const auto is_gone = [&](const std::string& path) {
+    return (lower_case(path) + ".").starts_with(gone + ".");
+  };
+  Deck rest(deck.file(), deck.naming());
+  rest.complaints = deck.complaints;
+  for (const Deck::Block& block : deck.blocks()) {
+    if (!is_gone(block.name) || (stays_open && lower_case(block.name) == gone))
+      rest.open(block.name, block.place);
+    for (const auto& [key, entry] : block.entries) {
+      if (!is_gone(dotted(block.name, key))) rest.set(block.name, entry);
+    }
+  }
+  deck = std::move(rest);
+}
+
 void add_override(Deck& deck, const std::string& text) {
   const Place place{.file = "command line", .text = text};
   const std::size_t equals = text.find('=');
@@ -199,7 +217,9 @@ void add_override(Deck& deck, const std::string& text) {
     start = dot + 1;
   }
   Flattener value(deck, place, text.substr(equals + 1), {});
-  value.add(name.substr(0, start > 0 ? start - 1 : 0), name.substr(start), value.load(), place, 0);
+  const YAML::Node node = value.load();
+  erase(deck, name, node.IsMap());
+  value.add(name.substr(0, start > 0 ? start - 1 : 0), name.substr(start), node, place, 0);
 }
 
 }  // namespace

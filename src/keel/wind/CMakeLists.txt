@@ -18,8 +18,8 @@ keel_add_layer(wind
     # Equations
     atmosphere.cpp flow.cpp flow.kernels.cpp models.kernels.cpp scalars.cpp solver.cpp state.cpp
     # Output
-    boundary_layer_files.cpp monitors.cpp named_fields.cpp output.kernels.cpp probes.cpp
-    restart.cpp results.cpp series.cpp transfer.cpp
+    boundary_layer_files.cpp lineage.cpp monitors.cpp named_fields.cpp numbered_files.cpp
+    output.kernels.cpp output_names.cpp probes.cpp restart.cpp results.cpp series.cpp transfer.cpp
     # Commands
     bench_cases.cpp engine.cpp job.cpp plot.cpp run.cpp
   PUBLIC keel::driver keel::netcdf keel::solve keel::yaml

@@ -92,6 +92,28 @@ class Coverage {
   std::vector<int> covers_;
 };
 
+/// Such a wall goes with the mesh, and in which frame another velocity is meant is not clear.
+void refuse_velocity_of_moving_wall(const Domain& domain, const Settings& settings,
+                                    const Boundary& boundary) {
+  const Condition& condition = boundary.condition;
+  const bool is_wall =
+      condition.kind == Condition::Kind::wall || condition.kind == Condition::Kind::modelled_wall;
+  const bool has_velocity = condition.velocity.kind != UserFunction::Kind::constant ||
+                            length(condition.velocity({}, 0)) > 0;
+  if (!is_wall || !has_velocity) return;
+  const Mesh& mesh = domain.mesh;
+  for (const int set : mesh.find_side_sets(boundary.side_sets)) {
+    for (const Side& side : mesh.side_sets[set].sides) {
+      const int body = domain.body_of_block[mesh.element(side.element).block];
+      if (body == 0 || settings.bodies[body - 1].movements.empty()) continue;
+      refuse_at(boundary.side_sets.place,
+                fmt::format("the wall {} has a velocity, but mesh_motion moves it",
+                            name_of(mesh.side_sets[set])),
+                "Remove the velocity from wall_user_data, and the wall goes with the mesh.");
+    }
+  }
+}
+
 }  // namespace
 
 Vec3 area_of(const Mesh& mesh, const Side& side) {
@@ -122,8 +144,10 @@ void find_boundary(Domain& domain, const Settings& settings) {
     for (const int set : mesh.find_side_sets(pair.side_sets))
       coverage.cover(set, pair.side_sets.place);
   }
-  for (const Boundary& boundary : settings.boundaries)
+  for (const Boundary& boundary : settings.boundaries) {
+    refuse_velocity_of_moving_wall(domain, settings, boundary);
     impose(boundary.side_sets, boundary.condition);
+  }
   for (const OversetSettings::Grid& grid : settings.overset.grids) {
     mesh.find_side_sets(grid.walls);
     impose(grid.outer_sides, {});

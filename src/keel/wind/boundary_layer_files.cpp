@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 #include <netcdf.h>
 
+#include "keel/wind/lineage.hpp"
+#include "keel/wind/output_names.hpp"
 #include "keel/wind/series.hpp"
 
 namespace keel::wind {
@@ -60,10 +62,11 @@ class StatisticsHistory {
  public:
   explicit StatisticsHistory(const OutputContext& context)
       : solver_(context.solver),
+        run_id_(context.job.run_id),
         series_(context.folder.claim(solver_.settings().boundary_layer.statistics_file),
                 fmt::format("{} planes, {} statistics", solver_.atmosphere().heights().size(),
                             all_statistics(solver_).size()),
-                "time", context.restart_time()) {}
+                "time", context) {}
 
   void write() {
     ranks::on_root([&] {
@@ -84,6 +87,7 @@ class StatisticsHistory {
     PendingFile pending(series_.path());
     Netcdf file(pending.draft(), Netcdf::Writing::small_variables);
     file.set(Netcdf::global, RecordSeries::layout_attribute, series_.layout());
+    file.set(Netcdf::global, run_attribute, run_id_);
     const int time = file.add_dimension({"num_timesteps", 0, true});
     const int planes = file.add_dimension({"num_heights", std::ssize(heights), false});
     const int vector = file.add_dimension({"vec_dim", 3, false});
@@ -102,6 +106,7 @@ class StatisticsHistory {
   }
 
   Solver& solver_;
+  std::string run_id_;
   RecordSeries series_;
 };
 
@@ -147,8 +152,7 @@ class SourceHistory {
       : state_(context.solver.state()),
         sources_(sources),
         component_(component),
-        file_(context.folder,
-              name_for(context.job.settings.boundary_layer.source_file_pattern, label),
+        file_(context, source_file_name(context.job.settings.boundary_layer, label),
               fmt::format("# Time, {}\n", fmt::join(forcing.heights, " "))) {}
 
   void write() {
@@ -158,10 +162,6 @@ class SourceHistory {
   }
 
  private:
-  static std::string name_for(std::string pattern, const std::string& label) {
-    return pattern.replace(pattern.find("%s"), 2, label);
-  }
-
   const State& state_;
   const std::vector<Vec3>& sources_;
   int component_;
@@ -192,7 +192,7 @@ void add_boundary_layer_files(const OutputContext& context, std::vector<Output>&
                              const std::vector<std::string>& columns) {
     outputs.push_back(output_of(
         {.interval = layer.text_interval},
-        std::make_shared<ProfileTable>(context, "abl_" + name + "_stats.dat", header, columns)));
+        std::make_shared<ProfileTable>(context, profile_file_name(name), header, columns)));
   };
   add_table("velocity", "<Ux>, <Uy>, <Uz>, Ux, Uy, Uz, rho",
             {"velocity_tavg", "velocity", "density"});

@@ -10,15 +10,18 @@ namespace {
 
 /// The values on an inflow, an open boundary or a wall.
 void read_values(DeckNode data, const Settings& settings, Condition& condition) {
-  const Vec3 constant = data.vector("velocity", Vec3{}, "On an open boundary, of what flows in.");
+  const bool is_wall = condition.kind == Condition::Kind::wall;
+  const char* const help = "Of the fluid that comes in.";
+  const Vec3 constant = data.vector("velocity", Vec3{},
+                                    is_wall ? "Of a wall that `mesh_motion` does not move." : help);
   condition.velocity = data.function("velocity").value_or(UserFunction::constant(constant));
   data.function("temperature");
   for (const Unknown unknown : {enthalpy, turbulent_ke, dissipation_rate}) {
     const std::string key = unknown == enthalpy ? "temperature" : unknown_names[unknown];
-    const double value = data.real(key, 0, "Likewise.", {.least = 0});
+    const double value = data.real(key, 0, is_wall ? "The value at the wall." : help, {.least = 0});
     condition.scalars[unknown] = unknown == enthalpy ? settings.fluid.enthalpy_at(value) : value;
     condition.fixes_scalar[unknown] = condition.kind != Condition::Kind::open && data.has(key);
-    if (condition.kind != Condition::Kind::wall && settings.solves(unknown) && !data.has(key)) {
+    if (!is_wall && settings.solves(unknown) && !data.has(key)) {
       data.complain(key, fmt::format("the deck lacks the key \"{}\"", data.spelling(key)),
                     "Give the value of the fluid that comes in.");
     }

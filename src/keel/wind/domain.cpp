@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "keel/output/console.hpp"
 #include "keel/runtime/error.hpp"
 
 namespace keel::wind {
@@ -153,12 +154,16 @@ void pin_closed_regions(Domain& domain, const Settings& settings) {
     }
   }
   for (const auto& [region, flow] : flows) {
-    if (levelled.contains(region) || std::abs(flow[0] - flow[1]) <= 1e-2 * flow[0]) continue;
-    refuse_at(settings.boundaries_place,
-              fmt::format("the inflow conditions let in a volume of {:.6g} and let out {:.6g}, and "
-                          "no boundary is open",
-                          flow[0], flow[1]),
-              "Make the outlet an open_boundary_condition.");
+    const double imbalance = std::abs(flow[0] - flow[1]);
+    if (levelled.contains(region) || imbalance <= 1e-6 * flow[0]) continue;
+    const std::string cause = fmt::format(
+        "the inflow conditions let in a volume of {:.7g} and let out {:.7g}, and no boundary is "
+        "open",
+        flow[0], flow[1]);
+    if (imbalance > 1e-2 * flow[0])
+      refuse_at(settings.boundaries_place, cause, "Make the outlet an open_boundary_condition.");
+    say(fmt::format("keel: warning: {}. The rest passes through the node whose pressure is held.",
+                    cause));
   }
   if (settings.pin) {
     const int point = nearest_point(domain, *settings.pin);

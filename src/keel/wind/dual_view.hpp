@@ -54,12 +54,12 @@ struct DualView {
     return Pattern::place(links.spans[patch.point], patch.link);
   }
 
-  /// The velocity that a condition gives. In a moving mesh, every wall goes with the mesh.
+  /// The velocity that a condition gives. A wall has its own, or else goes with the mesh.
   KEEL_INLINE Vec3 velocity_on(const Patch& patch, const Condition& condition, double time) const {
     const bool is_wall =
         condition.kind == Condition::Kind::wall || condition.kind == Condition::Kind::modelled_wall;
-    return is_wall && !mesh_velocity.empty() ? mesh_velocity[patch.point]
-                                             : condition.velocity(patch.position, time);
+    const Vec3 own = condition.velocity(patch.position, time);
+    return is_wall && !mesh_velocity.empty() ? own + mesh_velocity[patch.point] : own;
   }
 };
 

@@ -7,7 +7,8 @@
 #include "keel/runtime/ranks.hpp"
 #include "keel/runtime/sizes.hpp"
 #include "keel/wind/exodus_reader.hpp"
-#include "keel/wind/job.hpp"
+#include "keel/wind/output_names.hpp"
+#include "keel/wind/series.hpp"
 
 namespace keel::wind {
 namespace {
@@ -58,6 +59,9 @@ std::optional<Error> check(const RunRequest& request, int ranks, Index bytes_per
   summary.set("ranks", Index{ranks});
   const Job job(request);
   const Domain domain = job.read_domain();
+  OutputFolder folder(request.output_folder, job, domain.mesh);
+  for (const std::string& name : output_file_names(job.settings)) folder.reserve(name);
+  folder.reserve(job.settings.output.restart.name, true);
   const Share whole(domain, partition(domain, 1), 0);
   const Extents all = extents_of(whole, job.checked_geometry(domain, whole));
 

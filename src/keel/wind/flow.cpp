@@ -121,6 +121,7 @@ void Flow::iterate(const System& system, bool is_first_of_step) {
       (settings_.outer_iterations & system.iterations & system.pressure_correctors & 1) != 0;
   const int pressure_solves = system.pressure_correctors +
                               (is_first_of_step && is_odd && dual_.overset() != nullptr ? 1 : 0);
+  pressure_solves_ = (is_first_of_step ? 0 : pressure_solves_) + pressure_solves;
   for (int n = 0; n < system.correctors; ++n) solve_momentum();
   if (!earlier_pressure_.empty()) earlier_pressure_.assign(state_.pressure);
   for (int n = 0; n < pressure_solves; ++n) solve_pressure();

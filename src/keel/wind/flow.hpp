@@ -22,6 +22,9 @@ class Flow {
   /// A momentum solve, a pressure solve, and the projection.
   void iterate(const System& system, bool is_first_of_step);
 
+  /// False after an odd number of pressure solves on overset grids; see iterate().
+  bool may_end_step() const { return dual_.overset() == nullptr || pressure_solves_ % 2 == 0; }
+
   Poisson& poisson() { return poisson_; }
 
  private:
@@ -41,6 +44,7 @@ class Flow {
   Field<double> across_;
   Poisson poisson_;
   Field<double> earlier_pressure_;
+  Index pressure_solves_ = 0;  ///< In this step.
 };
 
 }  // namespace keel::wind

@@ -5,6 +5,8 @@
 #include "keel/output/console.hpp"
 #include "keel/runtime/ranks.hpp"
 #include "keel/wind/atmosphere.hpp"
+#include "keel/wind/lineage.hpp"
+#include "keel/wind/output_names.hpp"
 #include "keel/wind/restart.hpp"
 
 namespace keel::wind {
@@ -21,36 +23,73 @@ std::filesystem::path find_mesh(const std::filesystem::path& name,
              : name;
 }
 
+/// Zero is a fair start for the other unknowns, but not for these.
+void require_initial_scalars(const Settings& settings, const Mesh& mesh) {
+  for (const Unknown unknown : {enthalpy, dissipation_rate}) {
+    if (!settings.solves(unknown)) continue;
+    const auto variable = settings.variables_from_mesh.find(unknown);
+    if (variable != settings.variables_from_mesh.end() && has_scalar(mesh, variable->second))
+      continue;
+    std::vector<bool> is_set(mesh.blocks.size());
+    for (const InitialCondition& condition : settings.initial_conditions) {
+      if (!condition.values.contains(unknown)) continue;
+      for (const int block : mesh.find_blocks(condition.blocks)) is_set[block] = true;
+    }
+    for (std::size_t block = 0; block < is_set.size(); ++block) {
+      if (is_set[block] || mesh.blocks[block].nodes.empty()) continue;
+      refuse_at(settings.initial_conditions.empty() ? settings.fluid_blocks.place
+                                                    : settings.initial_conditions[0].blocks.place,
+                fmt::format("{} has no initial {}", name_of(mesh.blocks[block]),
+                            unknown == enthalpy ? "temperature" : unknown_names[unknown]),
+                "Give it in initial_conditions, or take it from a variable that the mesh has with "
+                "input_variables_from_file.");
+    }
+  }
+}
+
 }  // namespace
 
 Job::Job(const RunRequest& request) : deck_path(request.deck), deck_text(request.read_deck()) {
   std::string deck_name = deck_path.string();
   ranks::together([&] {
-    if (request.deck.empty() && deck_text.empty() && !request.restart.empty()) {
-      std::tie(deck_text, overrides) = deck_in_restart(request.restart);
-      deck_name = "the deck in " + request.restart.string();
+    const bool gives_time = std::any_of(
+        request.overrides.begin(), request.overrides.end(),
+        [](const std::string& text) { return text.find("restart_time") != std::string::npos; });
+    if (!request.restart.empty())
+      mesh_path = gives_time ? request.restart : latest_restart_file(request.restart);
+    if (mesh_path != request.restart) {
+      say(
+          fmt::format("The run of {} went on in {}. For an earlier state, give "
+                      "realms.0.restart.restart_time=TIME.",
+                      request.restart.string(), mesh_path.string()));
     }
-    overrides.insert(overrides.end(), request.overrides.begin(), request.overrides.end());
+    if (request.deck.empty() && deck_text.empty() && !request.restart.empty()) {
+      std::tie(deck_text, overrides) = deck_in_restart(mesh_path);
+      deck_name = "the deck in " + mesh_path.string();
+    }
+    // A command that is given again changes nothing, and so goes on in the same restart file.
+    if (std::mismatch(request.overrides.rbegin(), request.overrides.rend(), overrides.rbegin(),
+                      overrides.rend())
+            .first != request.overrides.rend()) {
+      overrides.insert(overrides.end(), request.overrides.begin(), request.overrides.end());
+    }
     const Deck deck = parse_deck(deck_text, deck_name, overrides);
     Keys keys(deck);
     settings = read_settings(keys);
     for (const std::string& note : keys.finish(request.allow_unknown_keys)) say(note);
+    require_known_fields(settings);
 
     is_restart = !request.restart.empty() || settings.output.restart_time;
     if (!request.restart.empty()) {
-      mesh_path = request.restart;
       // A time in the deck is for the file that it names as its mesh.
-      const auto gives_time = [](const std::string& text) {
-        return text.find("restart_time") != std::string::npos;
-      };
-      if (std::none_of(request.overrides.begin(), request.overrides.end(), gives_time))
-        settings.output.restart_time.reset();
+      if (!gives_time) settings.output.restart_time.reset();
     } else if (!lower_case(settings.mesh).starts_with("generated:")) {
       mesh_path = find_mesh(settings.mesh, deck_path);
     } else if (is_restart) {
       refuse_at(settings.mesh_place, "the deck has a restart_time, but its mesh is generated",
                 "Name the restart file as the mesh, or after --restart.");
     }
+    run_id = is_restart ? resumed_run_id(mesh_path, settings.output.restart_time) : fresh_run_id();
   });
 }
 
@@ -61,6 +100,7 @@ Domain Job::read_domain() const {
                                   : read_exodus(mesh_path);
     if (is_restart) check_restart_mesh(mesh);
     domain.emplace(std::move(mesh), settings);
+    if (!is_restart) require_initial_scalars(settings, domain->mesh);
     plane_heights(settings, *domain);
   });
   return std::move(*domain);

@@ -22,6 +22,7 @@ struct Job {
   Settings settings;
   std::filesystem::path mesh_path;  ///< Empty for a generated mesh.
   bool is_restart = false;          ///< The mesh file is then the restart file.
+  std::string run_id;               ///< See lineage.hpp. The root's counts.
 };
 
 /// The device memory that a rank needs, within about a tenth.

@@ -11,10 +11,11 @@ class Norms {
   explicit Norms(const OutputContext& context)
       : context_(context),
         settings_(context.job.settings.output.norms),
-        file_(context.folder, settings_.file.name,
+        file_(context, settings_.file.name,
               fmt::format("Nalu Norm Post Processing.......\nField {1:>{0}} {2:>{0}} {3:>{0}} "
                           "{4:>{0}} {5:>{0}} {6:>{0}}\n",
-                          settings_.width - 1, "Step", "Time", "Node Count", "Loo", "L1", "L2")),
+                          settings_.width - 1, "Step", "Time", "Node Count", "Loo", "L1", "L2"),
+              TextSeries::Stamp::step),
         images_("periodic images", {context.share.owned}) {
     images_.upload_column(0, context.transfer.images());
   }
@@ -55,7 +56,7 @@ class SurfaceForces {
       : solver_(context.solver),
         centre_(settings.centre),
         side_sets_("side sets", context.domain.mesh.find_side_sets(settings.side_sets)),
-        file_(context.folder, settings.file.name,
+        file_(context, settings.file.name,
               fmt::format("{:>18}\n",
                           fmt::join(std::array{"Time", "Fpx", "Fpy", "Fpz", "Fvx", "Fvy", "Fvz",
                                                "Mtx", "Mty", "Mtz", "Y+min", "Y+max"},

@@ -1,7 +1,5 @@
 #include "keel/wind/named_fields.hpp"
 
-#include <fmt/format.h>
-
 #include "keel/wind/overset.hpp"
 
 namespace keel::wind {
@@ -28,10 +26,6 @@ NamedFields::NamedFields(Solver& solver)
     recipes_[named.name] = {named.field->width(), named.field};
   add_derived();
   for (const auto& [name, of] : settings_.fields) {
-    if (width_of(of) == 0) {
-      refuse_at(settings_.place, fmt::format("there is no field \"{}\" to average", of),
-                fmt::format("This run has: {}.", fmt::join(names(), ", ")));
-    }
     averages_[name] = Columns("time average", solver.dual().points(), width_of(of));
   }
   for (const auto& [name, average] : averages_) recipes_[name] = {average.width(), &average};

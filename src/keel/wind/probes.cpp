@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "keel/output/console.hpp"
+#include "keel/wind/output_names.hpp"
 #include "keel/wind/overset.hpp"
 #include "keel/wind/series.hpp"
 
@@ -30,19 +31,15 @@ class Probes {
         header += fmt::format(" coordinates[{}]", axis);
       for (const std::string& field : set.fields) {
         const int width = context.fields.width_of(field);
-        if (width == 0) {
-          refuse_at(set.place, fmt::format("there is no field \"{}\" to probe", field),
-                    fmt::format("This run has: {}.", fmt::join(context.fields.names(), ", ")));
-        }
         for (const auto& [name, column] : component_names(field, width, dimensions_)) {
           header += fmt::format(" {}_probe[{}]", field, column);
         }
       }
       series.header = header + "\n";
       if (set.columns == 0) {
-        series.line.emplace(context.folder, set.name + "_0.dat", series.header);
+        series.line.emplace(context, probe_file_name(set), series.header);
       } else {
-        series.stem = context.folder.claim(set.name + "_N_0.dat").parent_path() /
+        series.stem = context.folder.claim(probe_file_name(set)).parent_path() /
                       std::filesystem::path(set.name).filename();
       }
     }

@@ -4,6 +4,7 @@
 
 #include "keel/output/console.hpp"
 #include "keel/wind/exodus_reader.hpp"
+#include "keel/wind/lineage.hpp"
 
 namespace keel::wind {
 namespace {
@@ -40,14 +41,6 @@ std::vector<NamedField> restart_fields(const OutputContext& context) {
   std::vector<NamedField> fields = context.solver.saved_fields();
   for (const NamedField& average : context.fields.averages()) fields.push_back(average);
   return fields;
-}
-
-Index nearest_record(const std::vector<double>& times, std::optional<double> wanted) {
-  if (!wanted) return std::ssize(times) - 1;
-  return std::min_element(
-             times.begin(), times.end(),
-             [&](double a, double b) { return std::abs(a - *wanted) < std::abs(b - *wanted); }) -
-         times.begin();
 }
 
 /// The latest plane means, and then the running ones.
@@ -99,8 +92,9 @@ class RestartWriter {
     const std::string layout =
         fmt::format("{} {:.0f}", contents_.attributes["keel_mesh_checksum"], deck.value());
     contents_.attributes[RecordSeries::layout_attribute] = layout;
+    contents_.attributes[run_attribute] = context.job.run_id;
     series_.emplace(context.folder.claim(context.job.settings.output.restart.name, true), layout,
-                    "time_whole", context.restart_time());
+                    "time_whole", context);
   }
 
   std::filesystem::path write() {
@@ -196,8 +190,10 @@ class RestartReader {
       memory.first_iterations = clock[at_first_iterations];
       memory.extra_iterations = clock[at_extra_iterations];
     }
-    if (read_fields(context_.fields.averages()) &&
-        !context_.job.settings.output.averages.resets_at_start) {
+    if (!read_fields(context_.fields.averages())) {
+      say("keel: warning: the restart file lacks some of the deck's averages. They share one span "
+          "of time, so all start afresh.");
+    } else if (!context_.job.settings.output.averages.resets_at_start) {
       context_.fields.averaged_time() = clock[at_averaged_time];
     }
     Atmosphere::Means& planes = context_.solver.atmosphere().means();
@@ -312,6 +308,14 @@ void read_restart(const OutputContext& context) {
   if (!has_planes) context.solver.atmosphere().measure(0);
   say(fmt::format("Restarting from step {}, time {}, of {}.", context.solver.state().step_number,
                   context.solver.state().time, context.job.mesh_path.string()));
+}
+
+bool has_scalar(const Mesh& mesh, const std::string& name) {
+  return !mesh.sources.empty() &&
+         std::all_of(mesh.sources.begin(), mesh.sources.end(), [&](const Mesh::Source& source) {
+           const ExodusReader reader(source.path);
+           return reader.find_nodal(name) && !reader.times().empty();
+         });
 }
 
 void read_variables_from_mesh(const OutputContext& context) {

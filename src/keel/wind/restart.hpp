@@ -14,6 +14,9 @@ void check_restart_mesh(const Mesh& mesh);
 /// Sets the state from a record of the restart file, which is the mesh's. Collective.
 void read_restart(const OutputContext& context);
 
+/// Whether the files of a mesh hold values of a nodal scalar.
+bool has_scalar(const Mesh& mesh, const std::string& name);
+
 /// Overwrites initial values with variables of the mesh file, and takes their time. Collective.
 void read_variables_from_mesh(const OutputContext& context);
 

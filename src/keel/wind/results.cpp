@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "keel/output/console.hpp"
+#include "keel/wind/lineage.hpp"
 #include "keel/wind/series.hpp"
 
 namespace keel::wind {
@@ -18,8 +19,9 @@ class Results {
         fmt::format("{} {} {}", fingerprint_of(mesh), fmt::join(contents_.nodal, " "),
                     fmt::join(contents_.elemental, " "));
     contents_.attributes[RecordSeries::layout_attribute] = layout;
+    contents_.attributes[run_attribute] = context.job.run_id;
     series_.emplace(context.folder.claim(context.job.settings.output.results.name), layout,
-                    "time_whole", context.restart_time());
+                    "time_whole", context);
     if (contents_.elemental.empty()) return;
     elements_ = context.share.elements(context.domain);
     for (const int element : elements_) {

@@ -11,15 +11,18 @@
 
 namespace keel::wind {
 
+struct OutputContext;
+
 /// Gives each output its path, and sees that none replaces an input or another output.
 class OutputFolder {
  public:
   OutputFolder(std::filesystem::path folder, const Job& job, const Mesh& mesh);
 
-  /// Makes any folder that the name needs. Collective.
-  std::filesystem::path claim(const std::string& name, bool may_be_restart_file = false);
+  /// Checks the name, and changes nothing on disk. Collective.
+  std::filesystem::path reserve(const std::string& name, bool may_be_restart_file = false);
 
-  bool is_restart() const { return is_restart_; }
+  /// Also makes any folder that the name needs, and tries writing there. Collective.
+  std::filesystem::path claim(const std::string& name, bool may_be_restart_file = false);
 
  private:
   std::filesystem::path folder_;
@@ -28,35 +31,43 @@ class OutputFolder {
   std::set<std::filesystem::path> claimed_;
 };
 
-/// A text file of rows under a header. A restart adds to it.
+/// A text file of rows under a header. A restart adds to it. If it has later rows or another
+/// header, it is first copied to NAME.old-1, and those rows are dropped.
 class TextSeries {
  public:
-  TextSeries(OutputFolder& folder, const std::string& name, std::string header);
+  /// What dates a row: a time to ten digits in its first column, or a step in its second.
+  enum class Stamp { time, step };
+
+  /// Collective.
+  TextSeries(const OutputContext& context, const std::string& name, std::string header,
+             Stamp stamp = Stamp::time);
 
   /// Collective; the root's text counts.
   void append(const std::string& rows);
 
  private:
+  void rewind(int column, double last) const;
+
   std::filesystem::path path_;
   std::string header_;
   bool is_fresh_;
 };
 
-/// Where a netCDF file's records go. A restart adds to the file if that has the same layout and no
-/// later record. Otherwise it goes on in NAME-s0002, as Exodus tools expect, and nothing is lost.
+/// Where a netCDF file's records go. A restart adds to its run's last file if that has the same
+/// layout and no later record. Otherwise it goes on in the next numbered file, and nothing is lost.
 class RecordSeries {
  public:
   static constexpr const char* layout_attribute = "keel_layout";
 
-  /// `start` is the time of a restart. Collective.
+  /// Collective.
   RecordSeries(std::filesystem::path path, std::string layout, const std::string& time_variable,
-               std::optional<double> start);
+               const OutputContext& context);
 
   const std::filesystem::path& path() const { return path_; }
   const std::string& layout() const { return layout_; }
 
   /// True once, if the file is still to be made.
-  bool needs_creating() { return std::exchange(is_new_, false); }
+  bool needs_creating();
 
  private:
   std::filesystem::path path_;
@@ -73,11 +84,6 @@ struct OutputContext {
   NamedFields& fields;
   const NodeTransfer& transfer;
   OutputFolder& folder;
-
-  /// The time that a restart starts from.
-  std::optional<double> restart_time() const {
-    return job.is_restart ? std::optional(solver.state().time) : std::nullopt;
-  }
 };
 
 /// One kind of output, due every so many steps. Writing is collective.

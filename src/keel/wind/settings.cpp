@@ -298,7 +298,8 @@ Settings read_settings(Keys& keys) {
       realm.text("mesh", required, "An Exodus II file, or a recipe after `generated:`.");
   settings.mesh_place = realm.place_of("mesh");
   refuse_other_models(root, realm);
-  realm.ignore({"name", "automatic_decomposition_type", "check_for_missing_bcs", "check_jacobians",
+  realm.text("name", "", "A label.");
+  realm.ignore({"automatic_decomposition_type", "check_for_missing_bcs", "check_jacobians",
                 "activate_aura", "activate_memory_diagnostic", "provide_entity_count",
                 "rebalance_mesh", "stk_rebalance_method", "balance_nodes",
                 "support_inconsistent_multi_state_restart"});

@@ -161,6 +161,7 @@ double Solver::step() {
         sum += norm;
         ++equations;
       }
+      if (system.kind == System::Kind::flow) has_converged = has_converged && flow_.may_end_step();
     }
   }
   atmosphere_.measure(state_.step.dt);
