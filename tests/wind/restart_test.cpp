@@ -53,6 +53,10 @@ TEST_P(EachModel, RestartsBitForBit) {
     EXPECT_EQ(nodal(whole / "state.rst", name), nodal(halves / "state.rst-s0002", name)) << name;
   }
   expect_same_records(whole / (GetParam().name + ".e"), halves / (GetParam().name + ".e"));
+  for (const auto& entry : std::filesystem::directory_iterator(whole.path())) {
+    if (entry.path().extension() != ".dat") continue;
+    EXPECT_EQ(read_file(entry.path()), read_file(halves.path() / entry.path().filename()));
+  }
 }
 
 TEST_P(EachModel, HasTheFieldsAndFilesThatItsDeckForetells) {

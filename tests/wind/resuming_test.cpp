@@ -76,12 +76,15 @@ TEST_F(Resuming, LeavesTheFilesOfAnEarlierRunAlone) {
 
 TEST_F(Resuming, KeepsBranchesApart) {
   start({steps(4)});
-  resume({steps(3), in_realm("restart.restart_time=0.1")});
+  resume({steps(3), in_realm("restart.restart_time=0.1"),
+          in_realm("material_properties.specifications.1.value=5")});
   resume({steps(4)});
   resume({steps(5), in_realm("restart.restart_time=0.2")});
 
   EXPECT_EQ(steps_of_records("channel.e-s0002"), (Numbers{3, 4}));
   EXPECT_EQ(steps_of_records("channel.e-s0003"), (Numbers{5}));
+  EXPECT_EQ(steps_at(column("forces.dat", 0)), (Numbers{5}));
+  EXPECT_EQ(steps_at(column("forces.dat.old-2", 0)), (Numbers{1, 2, 3, 4}));
 }
 
 TEST_F(Resuming, RepeatsNoRowAndLosesNone) {

@@ -51,7 +51,7 @@ class DeckNode : public Section {
 /// The function that a deck means by a name, for a field. Nothing if keel has none.
 std::optional<UserFunction::Kind> function_named(const std::string& name, const std::string& field);
 
-void read_options(DeckNode realm, Settings& settings);
+void read_options(const DeckNode& realm, Settings& settings);
 void read_boundaries(const DeckNode& realm, Settings& settings);
 void read_motion(const DeckNode& realm, Settings& settings);
 void read_boundary_layer(const DeckNode& realm, Settings& settings);

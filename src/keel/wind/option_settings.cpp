@@ -228,7 +228,7 @@ void read_pin(DeckNode pin, Settings& settings) {
 
 }  // namespace
 
-void read_options(DeckNode realm, Settings& settings) {
+void read_options(const DeckNode& realm, Settings& settings) {
   DeckNode solution = realm["solution_options"];
   DeckNode options = solution["options"];
   read_turbulence(solution, settings);

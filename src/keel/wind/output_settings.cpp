@@ -75,7 +75,8 @@ class ProbeReader {
   /// Null if there would be too many positions.
   ProbeSettings::Set* add_set(DeckNode& node, double positions) {
     const std::string name = node.text("name", required, "Its files start with this.");
-    if ((total_ += positions) <= most_probes) {
+    total_ += positions;
+    if (total_ <= most_probes) {
       return &probes_.sets.emplace_back(
           ProbeSettings::Set{name, node.place_of("name"), {}, fields_});
     }

@@ -10,6 +10,7 @@ namespace keel::wind {
 namespace {
 
 constexpr const char* version_attribute = "keel_wind_restart_version";
+constexpr const char* row_checksums_name = "keel_row_checksums";
 constexpr const char* format_version = "1";
 
 /// The places in the array keel_clock.
@@ -74,6 +75,8 @@ class RestartWriter {
     if (const Index planes = std::ssize(context.solver.atmosphere().heights()); planes > 0) {
       contents_.arrays["keel_plane_means"] = 2 * planes * Slot::count;
     }
+    if (const Index texts = std::ssize(context.folder.row_checksums); texts > 0)
+      contents_.arrays[row_checksums_name] = texts;
     std::vector<std::string> overrides = context.job.overrides;
     for (std::string& text : overrides) std::replace(text.begin(), text.end(), '\n', ' ');
     contents_.attributes = {{version_attribute, format_version},
@@ -90,7 +93,8 @@ class RestartWriter {
     Checksum deck;
     deck.add<char>(context.job.deck_text + contents_.attributes["keel_overrides"]);
     const std::string layout =
-        fmt::format("{} {:.0f}", contents_.attributes["keel_mesh_checksum"], deck.value());
+        fmt::format("{} {:.0f} {}", contents_.attributes["keel_mesh_checksum"], deck.value(),
+                    context.folder.row_checksums.size());
     contents_.attributes[RecordSeries::layout_attribute] = layout;
     contents_.attributes[run_attribute] = context.job.run_id;
     series_.emplace(context.folder.claim(context.job.settings.output.restart.name, true), layout,
@@ -135,6 +139,10 @@ class RestartWriter {
       record->write("time_whole", 0, std::span(&state.time, 1));
       record->write("keel_clock", 0, clock);
       if (!means.empty()) record->write("keel_plane_means", 0, means);
+      std::vector<double> of_rows;
+      of_rows.reserve(context_.folder.row_checksums.size());
+      for (const Checksum& sum : context_.folder.row_checksums) of_rows.push_back(sum.value());
+      if (!of_rows.empty()) record->write(row_checksums_name, 0, of_rows);
       record->write("keel_checksums", 0, checksums);
       record->finish(true);
     });
@@ -179,6 +187,9 @@ class RestartReader {
       means = reader_.read_record("keel_plane_means", record_);
     if (clock.size() != clock_size || checksum_of(time_, clock, means) != checksums_.back())
       refuse_record("its clock");
+
+    if (reader_.file().find_variable(row_checksums_name))
+      context_.folder.row_checksums_at_restart = reader_.read_record(row_checksums_name, record_);
 
     State& state = context_.solver.state();
     state.time = time_;

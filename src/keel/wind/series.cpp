@@ -96,32 +96,39 @@ TextSeries::TextSeries(const OutputContext& context, const std::string& name, st
                        Stamp stamp)
     : path_(context.folder.claim(name)),
       header_(std::move(header)),
-      is_fresh_(!context.job.is_restart) {
+      is_fresh_(!context.job.is_restart),
+      checksum_(context.folder.row_checksums.emplace_back()) {
   if (is_fresh_) return;
   const State& state = context.solver.state();
   ranks::on_root([&] {
     if (!fs::exists(path_)) return;
-    stamp == Stamp::step ? rewind(1, static_cast<double>(state.step_number))
-                         : rewind(0, std::stod(fmt::format("{:.10g}", state.time)));
+    const auto& known = context.folder.row_checksums_at_restart;
+    stamp == Stamp::step ? rewind(1, static_cast<double>(state.step_number), known)
+                         : rewind(0, std::stod(fmt::format("{:.10g}", state.time)), known);
   });
 }
 
-void TextSeries::rewind(int column, double last) const {
-  const bool has_header = start_of_file(path_, std::ssize(header_)) == header_;
+void TextSeries::rewind(int column, double last, const std::optional<std::vector<double>>& known) {
   std::uintmax_t kept = header_.size();
-  if (has_header) {
-    std::ifstream file(path_, std::ios::binary);
-    file.seekg(std::ssize(header_));
-    // A row without its end of line was cut short.
-    for (std::string row; std::getline(file, row) && !file.eof(); kept += row.size() + 1) {
-      if (number_in(row, column).value_or(last) > last) break;
-    }
-    if (kept == fs::file_size(path_)) return;
+  std::ifstream file(path_, std::ios::binary);
+  file.seekg(std::ssize(header_));
+  // A row without its end of line was cut short.
+  for (std::string row; std::getline(file, row) && !file.eof(); kept += row.size() + 1) {
+    if (number_in(row, column).value_or(last) > last) break;
+    checksum_.add<char>(row + '\n');
   }
-  say(fmt::format("{} has {}; it is kept as it was in {}.", path_.string(),
-                  has_header ? "rows from after the restart's time" : "other columns",
+  const bool is_own = start_of_file(path_, std::ssize(header_)) == header_ &&
+                      (!known || kept == header_.size() ||
+                       std::count(known->begin(), known->end(), checksum_.value()) > 0);
+  if (is_own && kept == fs::file_size(path_)) return;
+  say(fmt::format("{} {}; it is kept as it was in {}.", path_.string(),
+                  is_own ? "has rows from after the restart's time"
+                         : "has other columns or rows than this run wrote",
                   set_aside(path_).string()));
-  if (!has_header) return write_text_file(path_, header_);
+  if (!is_own) {
+    checksum_ = {};
+    return write_text_file(path_, header_);
+  }
   std::error_code failure;
   fs::resize_file(path_, kept, failure);
   if (failure) throw write_failure(path_, failure.message());
@@ -129,6 +136,7 @@ void TextSeries::rewind(int column, double last) const {
 
 void TextSeries::append(const std::string& rows) {
   const bool is_first = std::exchange(is_fresh_, false);
+  checksum_.add<char>(rows);
   ranks::on_root([&] {
     is_first || !fs::exists(path_) ? write_text_file(path_, header_ + rows)
                                    : append_to_file(path_, rows);

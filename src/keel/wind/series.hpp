@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <deque>
 #include <set>
 
 #include "keel/wind/exodus_writer.hpp"
@@ -12,6 +13,22 @@
 namespace keel::wind {
 
 struct OutputContext;
+
+/// A checksum of numbers that is itself exact as a double.
+class Checksum {
+ public:
+  template <class T>
+  void add(std::span<const T> values) {
+    for (const T value : values) {
+      hash_ = (std::rotl(hash_, 27) ^ std::bit_cast<std::uint64_t>(static_cast<double>(value))) *
+              0x9E3779B97F4A7C15;
+    }
+  }
+  double value() const { return static_cast<double>(hash_ >> 12); }
+
+ private:
+  std::uint64_t hash_ = 1;
+};
 
 /// Gives each output its path, and sees that none replaces an input or another output.
 class OutputFolder {
@@ -24,6 +41,10 @@ class OutputFolder {
   /// Also makes any folder that the name needs, and tries writing there. Collective.
   std::filesystem::path claim(const std::string& name, bool may_be_restart_file = false);
 
+  /// Of the rows in each text file, on the root. By these a restart knows its own run's rows.
+  std::deque<Checksum> row_checksums;
+  std::optional<std::vector<double>> row_checksums_at_restart;
+
  private:
   std::filesystem::path folder_;
   bool is_restart_;
@@ -31,8 +52,8 @@ class OutputFolder {
   std::set<std::filesystem::path> claimed_;
 };
 
-/// A text file of rows under a header. A restart adds to it. If it has later rows or another
-/// header, it is first copied to NAME.old-1, and those rows are dropped.
+/// A text file of rows under a header. A restart adds to it. If it has later rows, another run's
+/// or another header, it is first copied to NAME.old-1, and those rows are dropped.
 class TextSeries {
  public:
   /// What dates a row: a time to ten digits in its first column, or a step in its second.
@@ -46,11 +67,12 @@ class TextSeries {
   void append(const std::string& rows);
 
  private:
-  void rewind(int column, double last) const;
+  void rewind(int column, double last, const std::optional<std::vector<double>>& known);
 
   std::filesystem::path path_;
   std::string header_;
   bool is_fresh_;
+  Checksum& checksum_;
 };
 
 /// Where a netCDF file's records go. A restart adds to its run's last file if that has the same
@@ -102,22 +124,6 @@ Output results_output(const OutputContext& context);
 void add_monitors(const OutputContext& context, std::vector<Output>& outputs);
 void add_probes(const OutputContext& context, std::vector<Output>& outputs);
 void add_boundary_layer_files(const OutputContext& context, std::vector<Output>& outputs);
-
-/// A checksum of numbers that is itself exact as a double.
-class Checksum {
- public:
-  template <class T>
-  void add(std::span<const T> values) {
-    for (const T value : values) {
-      hash_ = (std::rotl(hash_, 27) ^ std::bit_cast<std::uint64_t>(static_cast<double>(value))) *
-              0x9E3779B97F4A7C15;
-    }
-  }
-  double value() const { return static_cast<double>(hash_ >> 12); }
-
- private:
-  std::uint64_t hash_ = 1;
-};
 
 /// Of the coordinates and the elements.
 std::string fingerprint_of(const Mesh& mesh);
