@@ -84,14 +84,14 @@ double CutGrid::fluid_share(const Int3& fluid_node, int axis, int direction) {
 }
 
 bool CutGrid::is_near_wall(const Int3& node) {
-  return remembered({node, nearness_key}, [&] {
-           for (int axis = 0; axis < domain_.dimensions; ++axis) {
-             if (std::min(fluid_share(node, axis, -1), fluid_share(node, axis, 1)) <
-                 shortest_safe_edge_)
-               return true;
-           }
-           return false;
-         }) != 0;
+  const double answer = remembered({node, nearness_key}, [&] {
+    for (int axis = 0; axis < domain_.dimensions; ++axis) {
+      if (std::min(fluid_share(node, axis, -1), fluid_share(node, axis, 1)) < shortest_safe_edge_)
+        return true;
+    }
+    return false;
+  });
+  return answer != 0;
 }
 
 /// A small cell is closed by making its corners solid, as every cell around them can work out
@@ -100,15 +100,15 @@ bool CutGrid::is_solid(const Int3& node, int pass) {
   if (is_in_body(node)) return true;
   const Int3 inside = in_domain(node);
   if (pass == 0 || !is_near_wall(inside)) return false;
-  return remembered({inside, pass}, [&] {
-           if (is_solid(inside, pass - 1)) return true;
-           for (int corner = 0; corner < 1 << domain_.dimensions; ++corner) {
-             if (cell_after(corner_of(inside, corner, -1), pass - 1).volume_fraction <
-                 smallest_fraction_)
-               return true;
-           }
-           return false;
-         }) != 0;
+  const double answer = remembered({inside, pass}, [&] {
+    if (is_solid(inside, pass - 1)) return true;
+    for (int corner = 0; corner < 1 << domain_.dimensions; ++corner) {
+      if (cell_after(corner_of(inside, corner, -1), pass - 1).volume_fraction < smallest_fraction_)
+        return true;
+    }
+    return false;
+  });
+  return answer != 0;
 }
 
 CutCell CutGrid::cell_after(const Int3& index, int pass) {
