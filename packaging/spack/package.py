@@ -1,6 +1,14 @@
 """Untested: this recipe has never been run. Use it on a checkout, with `spack dev-build keel@main`."""
 
-from spack.package import *
+from spack.package import (
+    CMakePackage,
+    CudaPackage,
+    ROCmPackage,
+    conflicts,
+    depends_on,
+    variant,
+    version,
+)
 
 
 class Keel(CMakePackage, CudaPackage, ROCmPackage):
@@ -10,8 +18,9 @@ class Keel(CMakePackage, CudaPackage, ROCmPackage):
     version("main")
 
     all_engines = ("amr", "flow", "lattice", "spectral", "wind")
-    variant("engines", default=",".join(all_engines), values=all_engines, multi=True,
-            description="The engines to build")
+    variant(
+        "engines", default=",".join(all_engines), values=all_engines, multi=True, description="The engines to build"
+    )
     variant("program", default=True, description="Build the keel program")
     conflicts("+cuda", when="+rocm")
 
@@ -33,7 +42,7 @@ class Keel(CMakePackage, CudaPackage, ROCmPackage):
     for name in ("metis", "netcdf-c", "yaml-cpp"):
         depends_on(name, when="engines=wind")
 
-    def cmake_args(self):
+    def cmake_args(self) -> list[str]:
         gpu = "cuda" if "+cuda" in self.spec else "hip" if "+rocm" in self.spec else "none"
         args = [
             self.define_from_variant("KEEL_ENGINES", "engines"),

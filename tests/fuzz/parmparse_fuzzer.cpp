@@ -12,7 +12,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::string text(reinterpret_cast<const char*>(data), size);
   const int dimensions = 2 + static_cast<int>(size % 2);
   const Deck deck = parse_parmparse_deck(
-      text, "inputs", {dimensions, {}, [&](const std::filesystem::path&) { return text; }});
+      text, "inputs",
+      {dimensions, {}, [&](const std::filesystem::path&) { return std::string(text); }});
   if (!deck.complaints.empty()) return 0;
   // That key would have any file of this machine read.
   if (const Deck::Block* amr = deck.find("amr");
