@@ -13,8 +13,8 @@ bool has_open_side(Grid& grid, BoundaryKind kind) {
   for (int face = 0; face < 2 * grid.fields().dimensions; ++face) {
     const int axis = face / 2;
     const int side = face % 2;
-    for (int block = 0; block < grid.blocks() && grid.sides().condition(axis, side).kind == kind;
-         ++block) {
+    if (grid.sides().condition(axis, side).kind != kind) continue;
+    for (int block = 0; block < grid.blocks(); ++block) {
       const mesh::Location& location = grid.mesh().location(block);
       if (location.at[axis] != side * (grid.geometry().blocks_across(location.level, axis) - 1))
         continue;

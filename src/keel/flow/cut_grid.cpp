@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "keel/mesh/flat_shape.hpp"
+
 namespace keel::flow {
 namespace {
 
@@ -12,11 +14,6 @@ constexpr int closing_passes = 4;
 /// What is remembered of a node: its sign after each pass, then these.
 constexpr int nearness_key = closing_passes + 1;
 constexpr int first_edge_key = closing_passes + 2;
-
-Int3 shifted(Int3 node, int axis, int steps) {
-  node[axis] += steps;
-  return node;
-}
 
 Int3 corner_of(const Int3& cell, int corner, int direction = 1) {
   return {cell[0] + direction * (corner & 1), cell[1] + direction * (corner >> 1 & 1),
@@ -71,10 +68,10 @@ bool CutGrid::is_in_body(const Int3& node) {
 
 /// Of the edge from a fluid node to its neighbour, before any cell is closed.
 double CutGrid::fluid_share(const Int3& fluid_node, int axis, int direction) {
-  if (!is_in_body(shifted(fluid_node, axis, direction))) return 1;
-  const Int3 lower = in_domain(shifted(fluid_node, axis, std::min(direction, 0)));
+  if (!is_in_body(mesh::stepped(fluid_node, axis, direction))) return 1;
+  const Int3 lower = in_domain(mesh::stepped(fluid_node, axis, std::min(direction, 0)));
   return remembered({lower, first_edge_key + axis}, [&] {
-    const Int3 upper = shifted(lower, axis, 1);
+    const Int3 upper = mesh::stepped(lower, axis, 1);
     const double share = body_.fluid_share(position_of(direction > 0 ? lower : upper), axis,
                                            position_of(direction > 0 ? upper : lower)[axis]);
     // A wall that lies on the grid's lines should leave whole faces, despite rounding.
@@ -167,9 +164,10 @@ CellKind CutGrid::kind_of_nodes(const Int3& first, const Int3& last) const {
       is_region ? body_.kind_of({position_of(lower), position_of(upper)}) : CellKind::cut;
   if (bound != CellKind::cut) return bound;
   const int half = (last[axis] - first[axis] + 1) / 2;
-  const CellKind kind = kind_of_nodes(first, shifted(last, axis, -half));
+  const CellKind kind = kind_of_nodes(first, mesh::stepped(last, axis, -half));
   if (kind == CellKind::cut) return kind;
-  return kind == kind_of_nodes(shifted(first, axis, last[axis] - first[axis] - half + 1), last)
+  return kind == kind_of_nodes(mesh::stepped(first, axis, last[axis] - first[axis] - half + 1),
+                               last)
              ? kind
              : CellKind::cut;
 }

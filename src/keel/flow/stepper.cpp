@@ -100,7 +100,6 @@ void Stepper::project_initial_state(double time) {
     NodalProjection::Problem at_rest = projection_problem(1);
     at_rest.largest_speed = std::abs(settings.physics.gravity);
     at_rest.is_at_rest = true;
-    grid_.state().fill_halo();
     projection_.project(at_rest);
     copy_components(grid_, grid_.state(), grid_.next(), fields.pressure_gradient,
                     fields.dimensions);

@@ -1,4 +1,5 @@
 #include "keel/wind/engine.hpp"
+#include "keel/driver/fit.hpp"
 
 #include <fmt/format.h>
 
@@ -79,16 +80,13 @@ std::optional<Error> check(const RunRequest& request, int ranks, Index bytes_per
       {largest.size(), its_part(all.links), its_part(all.gradient_weights), its_part(all.patches)});
   const bool fits = bytes <= bytes_per_rank;
 
-  const auto row = [](const std::string& name, const std::string& value) {
-    say(fmt::format("{:<19}{}", name, value));
-  };
-  row("nodes",
-      fmt::format("{}, or {} without periodic images", domain.mesh.nodes(), domain.points()));
-  row("elements", fmt::format("{}, with {} edges", domain.mesh.elements(), all.links / 2));
-  row("nodes per rank", fmt::format("up to {} on {} rank{}, with {} ghosts", largest.owned, ranks,
-                                    ranks > 1 ? "s" : "", largest.ghosts.size()));
-  row("memory per rank",
-      fmt::format("about {} of {}", format_bytes(bytes), format_bytes(bytes_per_rank)));
+  say_row("nodes",
+          fmt::format("{}, or {} without periodic images", domain.mesh.nodes(), domain.points()));
+  say_row("elements", fmt::format("{}, with {} edges", domain.mesh.elements(), all.links / 2));
+  say_row("nodes per rank", fmt::format("up to {} on {} rank{}, with {} ghosts", largest.owned,
+                                        ranks, ranks > 1 ? "s" : "", largest.ghosts.size()));
+  say_row("memory per rank",
+          fmt::format("about {} of {}", format_bytes(bytes), format_bytes(bytes_per_rank)));
   if (!job.settings.overset.grids.empty())
     say("Donors are sought on the device, at the start of a run.");
   summary.end_setup();
