@@ -95,7 +95,7 @@ TEST(FlowFiles, HoldTheWholeMassOnTheCoarsestLevel) {
       EXPECT_NEAR(integral_of(file, 0, "tracer"), summary["tracer_integral"], 1e-12);
       for (int level = 0; level < levels; ++level) {
         const auto& patches = file.levels()[level].patches;
-        EXPECT_EQ(patches.size() * patches[0].box.cells(), summary["cells_per_level"][level]);
+        EXPECT_EQ(patches.size() * patches[0].box.volume(), summary["cells_per_level"][level]);
       }
     }
   }
@@ -126,6 +126,22 @@ TEST(FlowRestart, ChangesNoBit) {
       EXPECT_TRUE(results() == whole) << overrides << " on " << ranks;
     }
   }
+}
+
+TEST(FlowRestart, AddsNoRowForTheStopAndLosesNone) {
+  const Folder folder;
+  const auto steps_in = [&](const std::string& table) {
+    std::vector<double> steps;
+    for (const std::vector<double>& row : rows_in(folder / table)) steps.push_back(row[0]);
+    return steps;
+  };
+  folder.write("inputs", wake_deck + "amr.max_level = 0  keel.force_int = 2");
+  summary_of(folder, {"run", "inputs", "-t", "00:00:00"});
+  summary_of(folder, {"run", "-r", "chk00001"});
+  EXPECT_THAT(steps_in("forces.csv"), ElementsAre(0, 2, 4, 6));
+  summary_of(folder, {"run", "-r", "chk00001", "max_step=2"});
+  EXPECT_THAT(steps_in("forces.csv"), ElementsAre(0, 2));
+  EXPECT_THAT(steps_in("forces.csv.old-1"), ElementsAre(0, 2, 4, 6));
 }
 
 TEST(FlowRestart, MayChangeTheRanksAndTheBlocks) {
@@ -170,8 +186,7 @@ TEST(FlowRestart, RefusesWhatItCannotContinue) {
       {"chk00001", "amr.max_level=1", "finer levels"},
       {"chk00001", "amr.max_level=3", "another level"},
       {"chk00001", "eb2.sphere_radius=0.41", "another body"},
-      {"chk00001", "eb2.sphere_center=2.5 1", "eb2.sphere_center differs"},
-      {"chk00001", "keel.probes=1 1 keel.probe_file=inputs", "other columns"}};
+      {"chk00001", "eb2.sphere_center=2.5 1", "eb2.sphere_center differs"}};
   for (const auto& [file, overrides, cause] : cases) {
     const Outcome outcome = run_keel(folder, {"run", "--restart", file, overrides});
     EXPECT_EQ(outcome.status, 2) << cause;

@@ -16,7 +16,7 @@ double sample_value(int level, int field, const Int3& cell) {
   return field == 1 ? (is_solid ? 0 : 1) : 0.1 * level + cell[0] + 100 * cell[1] + 1e4 * cell[2];
 }
 
-Int3 cell_of(const PlotBox& box, Index n) {
+Int3 cell_of(const mesh::Box& box, Index n) {
   return {box.lower[0] + static_cast<int>(n % box.size[0]),
           box.lower[1] + static_cast<int>(n / box.size[0] % box.size[1]),
           box.lower[2] + static_cast<int>(n / box.size[0] / box.size[1])};
@@ -26,14 +26,14 @@ Int3 cell_of(const PlotBox& box, Index n) {
 /// cross-section is solid.
 void write_sample(const fs::path& folder, int dimensions, double time = 0.25) {
   const int depth = dimensions == 3 ? 2 : 1;
-  const std::vector<std::vector<PlotBox>> all{
+  const std::vector<std::vector<mesh::Box>> all{
       {{{0, 0, 0}, {5, 6, depth}}, {{5, 0, 0}, {7, 6, depth}}},
       {{{0, 12, 0}, {16, 12, dimensions == 3 ? 8 : 1}}},
       {}};
-  std::vector<std::vector<PlotBox>> mine(3);
+  std::vector<std::vector<mesh::Box>> mine(3);
   int number = 0;
   for (int level = 0; level < 2; ++level) {
-    for (const PlotBox& box : all[level]) {
+    for (const mesh::Box& box : all[level]) {
       if (++number % ranks::size() == ranks::rank()) mine[level].push_back(box);
     }
   }
@@ -46,9 +46,9 @@ void write_sample(const fs::path& folder, int dimensions, double time = 0.25) {
                  [&](int level, std::size_t first, std::size_t count, std::span<double> values) {
                    if (time < 0) throw Error(Status::failed, "the device is gone", "");
                    auto next = values.begin();
-                   for (const PlotBox& box : std::span(mine[level]).subspan(first, count)) {
+                   for (const mesh::Box& box : std::span(mine[level]).subspan(first, count)) {
                      for (int field = 0; field < 2; ++field) {
-                       for (Index n = 0; n < box.cells(); ++n)
+                       for (Index n = 0; n < box.volume(); ++n)
                          *next++ = sample_value(level, field, cell_of(box, n));
                      }
                    }
@@ -67,11 +67,11 @@ TEST(RanksPlotfile, HoldsWhatEachRankWrote) {
     EXPECT_EQ(file.levels()[1].grid.cells, (Int3{48, 24, dimensions == 3 ? 8 : 1}));
     for (int level = 0; level < 2; ++level) {
       for (const Plotfile::Patch& patch : file.levels()[level].patches) {
-        PlotBox part = patch.box;
+        mesh::Box part = patch.box;
         ++part.lower[0];
         --part.size[0];
         const std::vector<double> values = file.read(file.levels()[level], patch, 0, part);
-        for (Index n = 0; n < part.cells(); ++n)
+        for (Index n = 0; n < part.volume(); ++n)
           EXPECT_EQ(values[n], sample_value(level, 0, cell_of(part, n)));
       }
     }
@@ -127,7 +127,7 @@ TEST(Plotfile, OfIamrIsReadAndWrittenAgainByteForByte) {
                 .status,
             0);
   const Plotfile file(folder / "plt00010");
-  std::vector<std::vector<PlotBox>> boxes;
+  std::vector<std::vector<mesh::Box>> boxes;
   for (const Plotfile::Level& level : file.levels()) {
     boxes.emplace_back();
     for (const Plotfile::Patch& patch : level.patches) boxes.back().push_back(patch.box);

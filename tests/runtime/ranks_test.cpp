@@ -14,6 +14,29 @@ TEST(Ranks, GatherKeepsRankOrderWithUnequalCounts) {
   EXPECT_EQ(ranks::gather(std::vector<int>(ranks::rank(), ranks::rank())), expected);
 }
 
+TEST(Ranks, SumsAddInRankOrderAtAnyLength) {
+  const auto term = [](int rank, int i) { return 1.0 / (3 + rank + i); };
+  for (const int length : {3, 50001}) {
+    std::vector<double> values(length);
+    std::vector<double> expected(length);
+    for (int i = 0; i < length; ++i) {
+      values[i] = term(ranks::rank(), i);
+      for (int rank = 0; rank < ranks::size(); ++rank) expected[i] += term(rank, i);
+    }
+    ranks::sum(std::span(values));
+    EXPECT_TRUE(values == expected) << length;
+  }
+}
+
+TEST(Ranks, HostValuesReachTheNextRankAndTheirOwn) {
+  const int own = ranks::rank();
+  const int previous = (own + ranks::size() - 1) % ranks::size();
+  EXPECT_EQ(exchange_on_host(std::vector{own, 10 * own, -1},
+                             {{(own + 1) % ranks::size(), 0, 2}, {own, 2, 1}},
+                             {{previous, 1, 2}, {own, 0, 1}}),
+            (std::vector{-1, previous, 10 * previous}));
+}
+
 TEST(Ranks, AnErrorOnOneRankReachesAll) {
   const std::string message = error_of(Status::solution_failed, [] {
     ranks::together([] {

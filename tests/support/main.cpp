@@ -5,7 +5,7 @@
 #include <string>
 
 #include "keel/output/console.hpp"
-#include "keel/runtime/device.hpp"
+#include "keel/runtime/device_choice.hpp"
 #include "keel/runtime/ranks.hpp"
 
 int main(int argc, char** argv) {
@@ -13,12 +13,7 @@ int main(int argc, char** argv) {
   try {
     ranks::start();
     ::testing::InitGoogleTest(&argc, argv);
-    const char* const setting = std::getenv("KEEL_DEVICE");
-    const std::string wanted = setting != nullptr ? setting : "";
-    select_device({.choice = wanted == "cpu"   ? DeviceChoice::cpu
-                             : wanted == "gpu" ? DeviceChoice::gpu
-                                               : DeviceChoice::automatic,
-                   .share_gpu = true});
+    select_device({.choice = device_choice_of_environment(), .share_gpu = true});
     say("Testing on " + describe_device());
     const int status = RUN_ALL_TESTS();
     ranks::finish();

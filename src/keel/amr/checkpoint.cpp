@@ -13,13 +13,7 @@ namespace keel::amr {
 
 Checkpoint::Checkpoint(const std::filesystem::path& path) : path_(path) {
   const std::optional<int> version = check_seal(path);
-  if (version && *version != checkpoint_version) {
-    throw Error(
-        Status::bad_input,
-        fmt::format("{} has format version {}, and this keel knows versions up to {}",
-                    path.string(), *version, checkpoint_version),
-        "Use the keel that wrote it, or a later one. If there is none, the file is damaged.");
-  }
+  if (version) require_known_version(path, *version, checkpoint_version);
   ranks::together([&] {
     const hdf5::Node& file = dump_.emplace(path).file();
     is_keels_ = file.has("Keel");

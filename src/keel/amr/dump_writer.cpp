@@ -8,8 +8,8 @@
 #include <cstring>
 
 #include "keel/amr/dump_layout.hpp"
-#include "keel/output/files.hpp"
 #include "keel/output/seal.hpp"
+#include "keel/output/shared_file.hpp"
 #include "keel/runtime/ranks.hpp"
 
 namespace keel::amr {
@@ -155,12 +155,12 @@ class DumpWriter {
 void write_dump(const std::filesystem::path& path, const OutputSettings& output, Solver& solver,
                 const std::string& deck_text, double wall_seconds) {
   DumpWriter writer(path, output, solver);
-  std::optional<PendingFile> pending;
+  SharedFile shared(path);
   const std::vector<BlockTable> tables = block_tables(output, solver);
   std::vector<Index> table_offsets;
   std::vector<Index> offsets;
   ranks::on_root([&] {
-    hdf5::Node file = hdf5::Node::create_file(pending.emplace(path).draft());
+    hdf5::Node file = hdf5::Node::create_file(shared.draft());
     write_layout(file, output, solver, deck_text, wall_seconds);
     for (const BlockTable& table : tables)
       table_offsets.push_back(
@@ -171,22 +171,20 @@ void write_dump(const std::filesystem::path& path, const OutputSettings& output,
   offsets = ranks::broadcast(offsets);
   table_offsets = ranks::broadcast(table_offsets);
 
-  ranks::together([&] {
-    const OpenFile file(PendingFile::draft_of(path), OpenFile::Mode::write);
+  shared.write([&](const OpenFile& file) {
     for (std::size_t n = 0; n < tables.size(); ++n) {
       file.write(table_offsets[n] + solver.mesh().first_leaf() * tables[n].row_bytes,
                  tables[n].own_rows);
     }
     if (output.compression == 0) writer.write_in_place(file, offsets);
-    file.sync();
   });
   for (int turn = 0; output.compression > 0 && turn < ranks::size(); ++turn) {
     ranks::together([&] {
       if (turn == ranks::rank()) writer.write_deflated();
     });
   }
-  if (output.schedule.is_checkpoint) seal_file(PendingFile::draft_of(path), checkpoint_version);
-  ranks::on_root([&] { pending->commit(); });
+  if (output.schedule.is_checkpoint) seal_file(shared.draft(), checkpoint_version);
+  shared.commit();
   if (output.has_xdmf) write_xdmf(path, output, solver);
 }
 

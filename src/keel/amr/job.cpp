@@ -11,22 +11,17 @@
 namespace keel::amr {
 namespace {
 
-const Deck::Entry* entry_of(const Deck& deck, const std::string& block, const std::string& key) {
-  const Deck::Block* const found = deck.find(block);
-  return found != nullptr && found->entries.contains(key) ? &found->entries.at(key) : nullptr;
-}
-
 /// A deck's output counters describe a run's start, and would have a restart overwrite its files.
 /// So the checkpoint's hold, unless the command line sets them or the interval has changed.
 void continue_outputs(Deck& deck, const Deck& stored, double time) {
   for (const Deck::Block& block : stored.blocks()) {
     const auto interval_in = [&](const Deck& source) {
-      const Deck::Entry* const entry = entry_of(source, block.name, "dt");
+      const Deck::Entry* const entry = source.find(block.name, "dt");
       return entry != nullptr ? parse_number(entry->value).value_or(infinity) : infinity;
     };
     for (const std::string key : {"file_number", "next_time"}) {
-      const Deck::Entry* const counter = entry_of(stored, block.name, key);
-      if (counter == nullptr || entry_of(deck, block.name, key)->place.line == 0) continue;
+      const Deck::Entry* const counter = stored.find(block.name, key);
+      if (counter == nullptr || deck.find(block.name, key)->place.line == 0) continue;
       Deck::Entry entry = *counter;
       if (key == "next_time" && interval_in(deck) != interval_in(stored)) {
         entry.value = fmt::format("{}", std::clamp(time + interval_in(deck), time, DBL_MAX));

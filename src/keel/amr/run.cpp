@@ -8,6 +8,7 @@
 #include "keel/mesh/block_sums.hpp"
 #include "keel/output/console.hpp"
 #include "keel/output/files.hpp"
+#include "keel/output/output_folder.hpp"
 #include "keel/runtime/ranks.hpp"
 
 namespace keel::amr {
@@ -23,8 +24,6 @@ class Run final : public Simulation {
         solver_(settings_, job.resumption()) {
     for (const OutputSettings& output : settings_.outputs) schedules_.push_back(output.schedule);
     last_rows_.resize(schedules_.size(), -1);
-    ranks::on_root(
-        [&] { std::filesystem::create_directories((folder_ / settings_.stem).parent_path()); });
   }
 
   Moment now() const override { return {solver_.clock().cycle, solver_.clock().time}; }
@@ -101,6 +100,7 @@ class Run final : public Simulation {
     return format_parthenon_deck(deck);
   }
 
+  /// Parthenon's readers expect a restart to append, and drop the rows that it repeats.
   void append_history(const std::filesystem::path& path, std::size_t number) {
     const OutputSettings& output = settings_.outputs[number];
     const Clock& clock = solver_.clock();
@@ -141,12 +141,25 @@ class Run final : public Simulation {
   std::vector<Index> last_rows_;  ///< The cycle of each history file's last row.
 };
 
+/// Better to learn before the run than at its stop that a file has nowhere to go.
+void prepare_outputs(const Settings& settings, const RunRequest& request) {
+  OutputFolder folder(request.output_folder, {request.deck, request.restart});
+  for (const OutputSettings& output : settings.outputs) {
+    const bool is_history = output.kind == OutputSettings::Kind::history;
+    folder.claim(fmt::format("{}.{}.{}", settings.stem, output.id,
+                             is_history                      ? "hst"
+                             : output.schedule.is_checkpoint ? "NNNNN.rhdf"
+                                                             : "NNNNN.phdf"));
+  }
+}
+
 }  // namespace
 
 void run(const RunRequest& request, const std::vector<LawReader>& laws, Summary& summary) {
   const StopRequest stop(request.wall_seconds);
   summary.set("engine", std::string("amr"));
   const Job job(request, laws);
+  prepare_outputs(job.settings(), request);
   Run simulation(job, request.output_folder);
   summary.end_setup();
   say(simulation.describe_mesh());

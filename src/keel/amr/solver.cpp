@@ -15,7 +15,7 @@ namespace {
 
 mesh::Mesh on_this_rank(mesh::Tree tree) { return {std::move(tree), ranks::rank(), ranks::size()}; }
 
-Index least_available_bytes() { return -ranks::max(-available_device_bytes()); }
+Index least_available_bytes() { return ranks::min(available_device_bytes()); }
 
 }  // namespace
 

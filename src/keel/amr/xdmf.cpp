@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "keel/amr/dump_layout.hpp"
-#include "keel/output/files.hpp"
+#include "keel/output/shared_file.hpp"
 #include "keel/runtime/ranks.hpp"
 
 namespace keel::amr {
@@ -104,11 +104,8 @@ void write_xdmf(const std::filesystem::path& dump, const OutputSettings& output,
   const std::vector<Index> sizes = ranks::gather(std::vector{bytes});
   Index offset = std::reduce(sizes.begin(), sizes.begin() + ranks::rank());
 
-  const std::filesystem::path path = std::filesystem::path(dump) += ".xdmf";
-  std::optional<PendingFile> pending;
-  ranks::on_root([&] { pending.emplace(path); });
-  ranks::together([&] {
-    const OpenFile file(PendingFile::draft_of(path), OpenFile::Mode::write);
+  SharedFile shared(std::filesystem::path(dump) += ".xdmf");
+  shared.write([&](const OpenFile& file) {
     for (int block = 0; block < mesh.blocks(); ++block) {
       text += fmt::format("{}", fmt::join(pieces, std::to_string(mesh.first_leaf() + block)));
       if (text.size() < std::size_t{1} << 22) continue;
@@ -116,9 +113,8 @@ void write_xdmf(const std::filesystem::path& dump, const OutputSettings& output,
       offset += std::ssize(std::exchange(text, ""));
     }
     file.write(offset, std::as_bytes(std::span(text += closing)));
-    file.sync();
   });
-  ranks::on_root([&] { pending->commit(); });
+  shared.commit();
 }
 
 }  // namespace keel::amr

@@ -8,6 +8,7 @@
 #include "keel/input/keys.hpp"
 #include "keel/output/console.hpp"
 #include "keel/output/files.hpp"
+#include "keel/runtime/device_choice.hpp"
 #include "keel/runtime/profile.hpp"
 #include "keel/runtime/ranks.hpp"
 
@@ -52,9 +53,7 @@ CLI::App& CommandLine::add(CLI::App& parent, const std::string& name,
   CLI::App& command = *parent.add_subcommand(name, description);
   const std::string group = "Options of every command";
   const auto choose_device = [this](const std::string& word) {
-    device_.choice = word == "cpu"   ? DeviceChoice::cpu
-                     : word == "gpu" ? DeviceChoice::gpu
-                                     : DeviceChoice::automatic;
+    device_.choice = parse_device_choice(word, "--device");
   };
   command
       .add_option_function<std::string>("--device", choose_device,

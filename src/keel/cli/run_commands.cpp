@@ -97,7 +97,7 @@ void add_check(CommandLine& commands, const Engines& engines) {
     Index bytes = commands.device_options().memory_limit;
     if (bytes == 0) {
       select_device(commands.device_options());
-      bytes = -ranks::max(-available_device_bytes());
+      bytes = ranks::min(available_device_bytes());
       say(fmt::format(
           "Without --device-memory, each rank is taken to have what is free on this {}.",
           describe_device()));

@@ -163,9 +163,12 @@ class Driver {
       is_due = is_due || step == start_.step || time >= schedule.next_time;
       schedule.next_time = next_multiple(time, schedule.interval);
     }
-    const bool is_asked_for = occasion == Occasion::requested || occasion == Occasion::stop;
-    if (!is_asked_for && (schedule.on_request_only || (occasion == Occasion::routine && !is_due)))
-      return std::nullopt;
+    if (occasion == Occasion::end)
+      is_due = is_due || (schedule.is_due_at_end && step >= schedule.first_step);
+    const bool is_asked_for =
+        !schedule.is_regular && (occasion == Occasion::requested || occasion == Occasion::stop);
+    if (!is_asked_for && (schedule.on_request_only || !is_due)) return std::nullopt;
+    if (schedule.is_regular && limits_.is_restart && step == start_.step) return std::nullopt;
     if (std::exchange(written_steps_[number], step) == step) return std::nullopt;
     return fmt::format("{:0{}}", step, schedule.digits);
   }

@@ -30,6 +30,9 @@ struct Schedule {
   bool labels_by_step = false;  ///< Files are numbered by the step, not one after another.
   Index step_interval = 0;      ///< Also due every so many steps, if above 0,
   Index first_step = 0;         ///< from this one on.
+  /// Rows of a time series, to which a stop, output_now or a restart must add none.
+  bool is_regular = false;
+  bool is_due_at_end = true;
 
   /// Files numbered by their step: every `steps` steps, and after each step that reaches a multiple
   /// of `time`. An interval of 0 or less is off. The first state is written if either is on, and
@@ -73,7 +76,7 @@ struct RunLimits {
   bool shows_progress = true;
 };
 
-/// Runs to the end or to a stop request, and sets `steps`, `time` and `seconds_per_step`.
+/// Runs to the end or to a stop request, and says in the summary how far and how fast it went.
 /// Returns the cell steps per second since `rate_from_step`, output included.
 double drive(Simulation& simulation, const RunLimits& limits, const StopRequest& stop,
              const std::filesystem::path& output_folder, Summary& summary);

@@ -66,7 +66,7 @@ const Engine* owner_of(const std::filesystem::path& file, const Engines& engines
                           [&](const Engine& engine) { return owns(engine, file); }) -
              engines.begin();
   });
-  number = ranks::max(number);
+  number = ranks::broadcast(number);
   return number < std::ssize(engines) ? &engines[number] : nullptr;
 }
 

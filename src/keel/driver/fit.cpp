@@ -37,7 +37,12 @@ void say_row(const std::string& name, const std::string& value) {
 std::optional<Error> judge_fit(const std::function<Index(int)>& bytes_on, int ranks,
                                const Divisions& parts, Index bytes_per_rank, Summary& summary) {
   const Index needed = bytes_on(ranks);
-  const std::optional<int> fewest = fewest_ranks(bytes_on, parts, bytes_per_rank);
+  return report_fit(needed, ranks, fewest_ranks(bytes_on, parts, bytes_per_rank), bytes_per_rank,
+                    summary);
+}
+
+std::optional<Error> report_fit(Index needed, int ranks, std::optional<int> fewest,
+                                Index bytes_per_rank, Summary& summary) {
   say_row("memory per rank",
           fmt::format("{} of {}", format_bytes(needed), format_bytes(bytes_per_rank)));
   say_row("fewest ranks", fewest ? std::to_string(*fewest) : "none: a block does not fit");

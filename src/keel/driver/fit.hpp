@@ -19,8 +19,12 @@ struct Divisions {
   Index bytes;
 };
 
-/// `bytes_on(ranks)` is the most that a rank needs. Prints that and the fewest ranks that suffice,
-/// and sets them in the summary. Returns the Error that a run would meet if it does not fit.
+/// Prints the most that a rank needs and the fewest ranks that suffice, and sets them in the
+/// summary. Returns the Error that a run would meet if it does not fit.
+std::optional<Error> report_fit(Index needed, int ranks, std::optional<int> fewest,
+                                Index bytes_per_rank, Summary& summary);
+
+/// The same after a search, where `bytes_on(ranks)` is the most that a rank needs.
 std::optional<Error> judge_fit(const std::function<Index(int)>& bytes_on, int ranks,
                                const Divisions& parts, Index bytes_per_rank, Summary& summary);
 

@@ -8,8 +8,8 @@
 #include "keel/flow/plotfile.hpp"
 #include "keel/input/parmparse_deck.hpp"
 #include "keel/mesh/block_stream.hpp"
-#include "keel/output/files.hpp"
 #include "keel/output/seal.hpp"
+#include "keel/output/shared_file.hpp"
 #include "keel/runtime/ranks.hpp"
 
 namespace keel::flow {
@@ -115,22 +115,17 @@ bool is_iamrs_checkpoint(const fs::path& path) {
 
 void write_checkpoint(const fs::path& path, Solver& solver, const std::string& deck_text) {
   const Header header = header_of(solver, deck_text);
-  const fs::path draft = PendingFile::draft_of(path);
-  std::optional<PendingFile> pending;
+  SharedFile shared(path);
   ranks::on_root([&] {
     std::string start =
         std::string(reinterpret_cast<const char*>(&header), sizeof header) + deck_text;
     for (const Quantity quantity : solver.grid().fields().quantities())
       start += fmt::format("{:{}}", name_of(quantity), name_bytes);
-    append_to_file(pending.emplace(path).draft(), start);
+    append_to_file(shared.draft(), start);
   });
-  ranks::together([&] {
-    const OpenFile file(draft, OpenFile::Mode::write);
-    write_own_blocks(file, Offsets(header), solver);
-    file.sync();
-  });
-  seal_file(draft, checkpoint_version);
-  ranks::on_root([&] { pending->commit(); });
+  shared.write([&](const OpenFile& file) { write_own_blocks(file, Offsets(header), solver); });
+  seal_file(shared.draft(), checkpoint_version);
+  shared.commit();
 }
 
 bool is_checkpoint(const fs::path& path) {
@@ -221,11 +216,7 @@ Checkpoint::Checkpoint(fs::path path) : path_(std::move(path)) {
   const std::optional<int> version = check_seal(path_);
   if (!version)
     throw unusable("is truncated: its checksum is missing", "Use an earlier checkpoint.");
-  if (*version != checkpoint_version) {
-    throw unusable(fmt::format("has format version {}, and this keel knows versions up to {}",
-                               *version, checkpoint_version),
-                   "Use the keel that wrote it, or a later one.");
-  }
+  require_known_version(path_, *version, checkpoint_version);
   ranks::together([&] {
     const OpenFile file(path_, OpenFile::Mode::read);
     file.read(0, std::as_writable_bytes(std::span(&header_, 1)));

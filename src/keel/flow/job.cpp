@@ -19,9 +19,8 @@ struct Dimension {
 
 std::vector<std::string> values_of(const Deck& deck, const std::string& block,
                                    const std::string& key) {
-  const Deck::Block* const found = deck.find(block);
-  if (found == nullptr || !found->entries.contains(key)) return {};
-  return found->entries.at(key).items;
+  const Deck::Entry* const entry = deck.find(block, key);
+  return entry == nullptr ? std::vector<std::string>() : entry->items;
 }
 
 /// Such as the 2d of inputs.2d.bubble, but not that of re32dense.

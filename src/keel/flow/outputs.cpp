@@ -1,12 +1,11 @@
 #include "keel/flow/outputs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "keel/flow/checkpoint.hpp"
 #include "keel/flow/plot_output.hpp"
 #include "keel/output/console.hpp"
-#include "keel/output/files.hpp"
-
+#include "keel/output/output_folder.hpp"
 #include "keel/runtime/ranks.hpp"
 
 namespace keel::flow {
@@ -15,23 +14,15 @@ namespace fs = std::filesystem;
 
 void prepare_outputs(const Settings& settings, const RunRequest& request) {
   const OutputSettings& output = settings.output;
-  std::vector<std::string> names;
+  OutputFolder folder(
+      request.output_folder,
+      {request.deck, settings.restart, settings.body.stl_file, settings.refinement.grid_file});
   for (const FileSeries& series : {output.plots, output.checkpoints}) {
-    if (series.is_on) names.push_back(series.stem + "NNNNN");
+    if (series.is_on) folder.claim(series.stem + "NNNNN");
   }
   for (const TimeSeries& series : {output.forces, output.probes}) {
-    if (series.step_interval > 0) names.push_back(series.file);
+    if (series.step_interval > 0) folder.claim(series.file);
   }
-  ranks::on_root([&] {
-    for (const std::string& name : names) {
-      const fs::path path = request.output_folder / name;
-      std::error_code error;
-      fs::create_directories(fs::absolute(path).parent_path(), error);
-      if (error) throw write_failure(path, error.message());
-      check_output(path, {request.deck, settings.restart, settings.body.stl_file,
-                          settings.refinement.grid_file});
-    }
-  });
 }
 
 Outputs::Outputs(const Job& job, fs::path folder, Solver& solver)
@@ -64,7 +55,7 @@ Outputs::Outputs(const Job& job, fs::path folder, Solver& solver)
 }
 
 void Outputs::flush() {
-  for (StepTable& table : tables_) table.flush();
+  for (TextSeries& table : tables_) table.flush();
 }
 
 Schedule& Outputs::add_series(const FileSeries& series, const Write& write) {
@@ -80,22 +71,21 @@ Schedule& Outputs::add_series(const FileSeries& series, const Write& write) {
 }
 
 void Outputs::add_rows(Index interval, const std::function<void()>& add_row) {
-  schedules_.push_back(Schedule::by_step(interval, 0, now()));
-  // A restart has the row of its first moment already.
-  const Index kept = settings_.restart.empty() ? -1 : now().step;
-  writers_.emplace_back([this, kept, add_row](const std::string&) {
-    if (now().step != kept) add_row();
+  schedules_.emplace_back(Schedule::by_step(interval, 0, now())).is_regular = true;
+  writers_.emplace_back([add_row](const std::string&) {
+    add_row();
     return fs::path();
   });
 }
 
 void Outputs::add_table(const TimeSeries& series, const std::vector<std::string>& columns,
                         const std::function<std::vector<double>()>& values) {
-  StepTable& table =
-      tables_.emplace_back(folder_ / series.file, columns,
-                           settings_.restart.empty() ? std::nullopt : std::optional(now().step));
-  add_rows(series.step_interval,
-           [this, &table, values] { table.add(now().step, now().time, values()); });
+  TextSeries& table = tables_.emplace_back(folder_ / series.file,
+                                           fmt::format("step,time,{}\n", fmt::join(columns, ",")));
+  if (!settings_.restart.empty()) table.resume(0, static_cast<double>(now().step));
+  add_rows(series.step_interval, [this, &table, values] {
+    table.append(fmt::format("{},{},{}\n", now().step, now().time, fmt::join(values(), ",")));
+  });
 }
 
 void Outputs::add_forces() {

@@ -6,7 +6,7 @@
 #include "keel/flow/job.hpp"
 #include "keel/flow/sampling.hpp"
 #include "keel/flow/solver.hpp"
-#include "keel/output/step_table.hpp"
+#include "keel/output/text_series.hpp"
 
 namespace keel::flow {
 
@@ -44,7 +44,7 @@ class Outputs {
   std::filesystem::path folder_;
   Solver& solver_;
   Sampler sampler_;
-  std::deque<StepTable> tables_;
+  std::deque<TextSeries> tables_;
   std::vector<Schedule> schedules_;
   std::vector<std::function<std::filesystem::path(const std::string&)>> writers_;
 };

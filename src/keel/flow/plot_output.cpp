@@ -38,8 +38,8 @@ class Pyramid {
     for (int level = static_cast<int>(levels_.size()) - 1; level > 0; --level) average_down(level);
   }
 
-  std::vector<std::vector<PlotBox>> boxes() const {
-    std::vector<std::vector<PlotBox>> all(levels_.size());
+  std::vector<std::vector<mesh::Box>> boxes() const {
+    std::vector<std::vector<mesh::Box>> all(levels_.size());
     const Int3& size = geometry_.block_size;
     for (std::size_t level = 0; level < levels_.size(); ++level) {
       for (const PlotBlock& block : levels_[level]) {
@@ -161,13 +161,7 @@ class Pyramid {
       receives.push_back({owner, std::ssize(halves) * per_octant, per_octant});
       halves.push_back(mesh::corner_of(child));
     }
-    Buffer<double> from("output batch");
-    Buffer<double> to("output batch", std::ssize(halves) * per_octant);
-    from.assign(outgoing);
-    Exchange exchange;
-    exchange.start(from.view(), sends, to.view(), receives);
-    exchange.finish();
-    const std::vector<double> incoming = download(to.view());
+    const std::vector<double> incoming = exchange_on_host(outgoing, sends, receives);
     for (std::size_t n = 0; n < halves.size(); ++n)
       place(&incoming[n * per_octant], halves[n], *last_parent);
   }

@@ -8,17 +8,10 @@
 #include <vector>
 
 #include "keel/flow/settings.hpp"
+#include "keel/mesh/box.hpp"
 #include "keel/output/picture.hpp"
 
 namespace keel::flow {
-
-/// Cells of one level, counted from the domain's lower corner. In 2D, z is from 0 and of size 1.
-struct PlotBox {
-  Int3 lower;
-  Int3 size;
-
-  Index cells() const { return Index{size[0]} * size[1] * size[2]; }
-};
 
 /// The same on every rank.
 struct PlotHeader {
@@ -37,7 +30,7 @@ using FillBoxes =
 /// the first that no rank has are left out. The folder appears whole or not at all, and replaces an
 /// earlier plotfile but nothing else. Collective.
 void write_plotfile(const std::filesystem::path& folder, const PlotHeader& header,
-                    const std::vector<std::vector<PlotBox>>& boxes, const FillBoxes& fill);
+                    const std::vector<std::vector<mesh::Box>>& boxes, const FillBoxes& fill);
 
 /// Whether this is the folder of a plotfile, or its Header.
 bool is_plotfile(const std::filesystem::path& path);

@@ -45,8 +45,8 @@ class Words {
     for (; words > 0; --words) word();
   }
 
-  PlotBox box(int dimensions, const Int3& origin) {
-    PlotBox box{{}, {1, 1, 1}};
+  mesh::Box box(int dimensions, const Int3& origin) {
+    mesh::Box box{{}, {1, 1, 1}};
     for (int d = 0; d < dimensions; ++d)
       box.lower[d] = static_cast<int>(
           integer(origin[d] - largest_index / 4, origin[d] + Index{largest_index}) - origin[d]);
@@ -80,7 +80,7 @@ class Words {
   std::size_t at_ = 0;
 };
 
-bool holds(const PlotBox& outer, const PlotBox& inner) {
+bool holds(const mesh::Box& outer, const mesh::Box& inner) {
   for (int d = 0; d < 3; ++d) {
     if (inner.lower[d] < outer.lower[d] ||
         inner.lower[d] + inner.size[d] > outer.lower[d] + outer.size[d])
@@ -165,7 +165,7 @@ Plotfile::Plotfile(const fs::path& path) {
   }
   words.skip(std::ssize(levels_) - 1);
   for (Level& level : levels_) {
-    const PlotBox whole = words.box(dimensions, {});
+    const mesh::Box whole = words.box(dimensions, {});
     level.grid = domain;
     level.grid.cells = whole.size;
     level.first_cell = whole.lower;
@@ -183,7 +183,7 @@ Plotfile::Plotfile(const fs::path& path) {
 }
 
 std::vector<double> Plotfile::read(const Level& level, const Patch& patch, int field,
-                                   const PlotBox& part) const {
+                                   const mesh::Box& part) const {
   constexpr Index longest_line = 256;
   const OpenFile file(level.folder / patch.file, OpenFile::Mode::read);
   std::string line(std::clamp<Index>(file.size() - patch.offset, 1, longest_line), ' ');
@@ -192,7 +192,7 @@ std::vector<double> Plotfile::read(const Level& level, const Patch& patch, int f
   Words words(level.folder / patch.file, line);
   const Index value_bytes = read_value_bytes(words);
   // With its ghost cells, if it has any.
-  const PlotBox stored = words.box(level.grid.dimensions, level.first_cell);
+  const mesh::Box stored = words.box(level.grid.dimensions, level.first_cell);
   words.integer(std::ssize(fields_), std::ssize(fields_));
   words.demand(holds(stored, part), "a box is not the one that Cell_H lists");
   const Index start = patch.offset + std::ssize(line) + 1;
@@ -202,7 +202,7 @@ std::vector<double> Plotfile::read(const Level& level, const Patch& patch, int f
                "it is truncated");
 
   std::vector<double> values;
-  values.reserve(part.cells());
+  values.reserve(part.volume());
   std::vector<std::byte> rows((Index{part.size[1] - 1} * stored.size[0] + part.size[0]) *
                               value_bytes);
   for (int k = 0; k < part.size[2]; ++k) {

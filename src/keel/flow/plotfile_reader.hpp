@@ -8,7 +8,7 @@ namespace keel::flow {
 class Plotfile {
  public:
   struct Patch {
-    PlotBox box;
+    mesh::Box box;
     std::string file;
     Index offset;
   };
@@ -29,7 +29,7 @@ class Plotfile {
 
   /// One field's values, x fastest, in a part of a patch's box.
   std::vector<double> read(const Level& level, const Patch& patch, int field,
-                           const PlotBox& part) const;
+                           const mesh::Box& part) const;
 
  private:
   std::vector<std::string> fields_;

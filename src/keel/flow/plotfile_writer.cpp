@@ -17,7 +17,7 @@ static_assert(std::endian::native == std::endian::little);
 constexpr const char* little_endian_doubles =
     "((8, (64 11 52 0 1 12 0 1023)),(8, (8 7 6 5 4 3 2 1)))";
 
-std::string text_of(const PlotBox& box, int dimensions) {
+std::string text_of(const mesh::Box& box, int dimensions) {
   Int3 last;
   for (int d = 0; d < 3; ++d) last[d] = box.lower[d] + box.size[d] - 1;
   const auto part = [&](const Int3& index) {
@@ -38,7 +38,7 @@ struct LevelIndex {
 
 /// Each rank has one data file on each level.
 LevelIndex write_values(const fs::path& folder, const PlotHeader& header, int level,
-                        const std::vector<PlotBox>& boxes, const FillBoxes& fill) {
+                        const std::vector<mesh::Box>& boxes, const FillBoxes& fill) {
   constexpr Index values_per_batch = Index{1} << 20;
   LevelIndex index;
   if (boxes.empty()) return index;
@@ -51,22 +51,22 @@ LevelIndex write_values(const fs::path& folder, const PlotHeader& header, int le
   Index written = 0;
   for (std::size_t first = 0, end = 0; first < boxes.size(); first = end) {
     Index count = 0;
-    while (end < boxes.size() && count < values_per_batch) count += fields * boxes[end++].cells();
+    while (end < boxes.size() && count < values_per_batch) count += fields * boxes[end++].volume();
     values.resize(count);
     fill(level, first, end - first, values);
     bytes.clear();
     const double* next = values.data();
-    for (const PlotBox& box : std::span(boxes).subspan(first, end - first)) {
+    for (const mesh::Box& box : std::span(boxes).subspan(first, end - first)) {
       const std::string corners = text_of(box, header.domain.dimensions);
       index.boxes += corners + '\n';
       index.places += fmt::format("FabOnDisk: {} {}\n", name, written + std::ssize(bytes));
       bytes += fmt::format("FAB {}{} {}\n", little_endian_doubles, corners, fields);
-      bytes.append(reinterpret_cast<const char*>(next), fields * box.cells() * bytes_of<double>);
-      for (Index field = 0; field < fields; ++field, next += box.cells()) {
+      bytes.append(reinterpret_cast<const char*>(next), fields * box.volume() * bytes_of<double>);
+      for (Index field = 0; field < fields; ++field, next += box.volume()) {
         double least = infinity;
         double most = -infinity;
 #pragma omp simd reduction(min : least) reduction(max : most)
-        for (Index n = 0; n < box.cells(); ++n) {
+        for (Index n = 0; n < box.volume(); ++n) {
           least = next[n] < least ? next[n] : least;
           most = next[n] > most ? next[n] : most;
         }
@@ -84,7 +84,7 @@ LevelIndex write_values(const fs::path& folder, const PlotHeader& header, int le
 }
 
 void write_level(const fs::path& folder, const PlotHeader& header, int level,
-                 const std::vector<PlotBox>& boxes, Index total, const FillBoxes& fill) {
+                 const std::vector<mesh::Box>& boxes, Index total, const FillBoxes& fill) {
   ranks::on_root([&] { fs::create_directory(folder); });
   LevelIndex index;
   ranks::together([&] { index = write_values(folder, header, level, boxes, fill); });
@@ -118,9 +118,9 @@ std::string opening_of(const PlotHeader& header, const std::vector<Domain>& leve
                      ratios, boxes, steps, spacings);
 }
 
-std::string extents_of(const std::vector<PlotBox>& boxes, const Domain& grid) {
+std::string extents_of(const std::vector<mesh::Box>& boxes, const Domain& grid) {
   std::string text;
-  for (const PlotBox& box : boxes) {
+  for (const mesh::Box& box : boxes) {
     for (int d = 0; d < grid.dimensions; ++d) {
       const auto edge = [&](int cell) {
         return cell == grid.cells[d] ? grid.upper[d] : grid.lower[d] + cell * grid.spacing(d);
@@ -142,7 +142,7 @@ std::string job_info_of(const Domain& domain) {
 }  // namespace
 
 void write_plotfile(const fs::path& folder, const PlotHeader& header,
-                    const std::vector<std::vector<PlotBox>>& boxes, const FillBoxes& fill) {
+                    const std::vector<std::vector<mesh::Box>>& boxes, const FillBoxes& fill) {
   require(!header.fields.empty() && boxes.size() <= header.ratios.size() + 1,
           "a plotfile needs a field, and a ratio for each finer level");
   std::optional<PendingFolder> pending;

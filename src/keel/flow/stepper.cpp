@@ -113,7 +113,7 @@ void Stepper::keep_density_positive() {
   constexpr double harmless_ratio = 20;
   if (has_uniform_density_) return;
   const auto [least_entering, most_entering] = grid_.sides().densities();
-  const double least = -ranks::max(-std::min(extremes_.least_density, least_entering));
+  const double least = ranks::min(std::min(extremes_.least_density, least_entering));
   if (ranks::max(std::max(extremes_.most_density, most_entering)) < harmless_ratio * least) return;
   // Only heating can take the density below what there was.
   const double floor = grid_.fields().temperature == Fields::absent ? least : least / 2;

@@ -1,4 +1,4 @@
-#include <numeric>
+
 
 #include "keel/flow/survey.hpp"
 #include "keel/mesh/runs.hpp"
@@ -174,8 +174,7 @@ class SurveyReduction {
 
   template <class Term>
   T operator()(const Indices& indices, const Term& term) {
-    const std::vector<T> parts = ranks::gather(std::vector{reduction_(indices, term)});
-    return std::accumulate(parts.begin() + 1, parts.end(), parts[0], SumsAndMaxima<T, sums>{});
+    return ranks::combine(reduction_(indices, term), SumsAndMaxima<T, sums>{});
   }
 
  private:

@@ -28,6 +28,13 @@ void Deck::overlay(const Deck& later) {
   complaints.insert(complaints.end(), later.complaints.begin(), later.complaints.end());
 }
 
+const Deck::Entry* Deck::find(const std::string& block, const std::string& key) const {
+  const Block* const found = find(block);
+  if (found == nullptr) return nullptr;
+  const auto entry = found->entries.find(lower_case(key));
+  return entry == found->entries.end() ? nullptr : &entry->second;
+}
+
 const Deck::Block* Deck::find(const std::string& block) const {
   const auto found = block_numbers_.find(lower_case(block));
   return found == block_numbers_.end() ? nullptr : &blocks_[found->second];

@@ -61,6 +61,7 @@ class Deck {
 
   /// Null if absent.
   const Block* find(const std::string& block) const;
+  const Entry* find(const std::string& block, const std::string& key) const;
 
   /// In the order of their first mention.
   const std::vector<Block>& blocks() const { return blocks_; }

@@ -63,14 +63,8 @@ void Adjacency::exchange(View<T> values, const FlatShape& shape, Points points) 
         {.count = route.places.size(), .bytes = message.size() * (2 * bytes_of<T> + 4)},
         PostLayers<T>{values, message, route.places.view(), arrays, shape.node_count(), unpacks});
   };
-  const auto widened = [&](std::vector<Exchange::Message> messages) {
-    for (auto& message : messages) {
-      message = {message.rank, message.offset * arrays, message.count * arrays};
-    }
-    return messages;
-  };
   post(routes.out, out, false);
-  exchange_.start(out, widened(routes.out.messages), in, widened(routes.in.messages));
+  exchange_.start(out, routes.out.messages, in, routes.in.messages, arrays);
   exchange_.finish();
   post(routes.in, in, true);
 }

@@ -1,5 +1,6 @@
 keel_add_layer(output
-  SOURCES canvas.cpp console.cpp files.cpp font.cpp picture.cpp seal.cpp step_table.cpp summary.cpp
+  SOURCES box_slice.cpp canvas.cpp console.cpp files.cpp font.cpp output_folder.cpp picture.cpp seal.cpp
+          shared_file.cpp summary.cpp text_series.cpp
   PUBLIC keel::runtime
   PRIVATE nlohmann_json::nlohmann_json PNG::PNG ZLIB::ZLIB)
 

@@ -96,7 +96,7 @@ void PendingFolder::commit() {
   if (replaces) fs::remove_all(aside, error);
 }
 
-void check_output(const fs::path& output, const std::vector<fs::path>& inputs) {
+void refuse_if_input(const fs::path& output, const std::vector<fs::path>& inputs) {
   for (const fs::path& input : inputs) {
     std::error_code absent;
     if (!fs::equivalent(input, output, absent)) continue;
@@ -105,6 +105,10 @@ void check_output(const fs::path& output, const std::vector<fs::path>& inputs) {
         fmt::format("the output {} would replace the input {}", output.string(), input.string()),
         "Give it another name.");
   }
+}
+
+void check_output(const fs::path& output, const std::vector<fs::path>& inputs) {
+  refuse_if_input(output, inputs);
   const PendingFile trial(output);
 }
 

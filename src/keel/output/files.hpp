@@ -58,8 +58,11 @@ class PendingFolder {
   std::filesystem::path draft_;
 };
 
-/// Fails before the work if `output` could not be written, or is one of the inputs by any name.
-/// Call it on one rank.
+/// Throws an Error with Status::bad_input if `output` is one of the inputs by any name.
+void refuse_if_input(const std::filesystem::path& output,
+                     const std::vector<std::filesystem::path>& inputs);
+
+/// The same, and fails before the work if `output` could not be written. Call it on one rank.
 void check_output(const std::filesystem::path& output,
                   const std::vector<std::filesystem::path>& inputs);
 

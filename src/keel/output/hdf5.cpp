@@ -182,12 +182,6 @@ void Node::set(const std::string& name, const std::vector<std::string>& texts) c
   write_attribute(name, text_type().id_, texts.size(), static_cast<const void*>(pointers.data()));
 }
 
-bool Node::has_attribute(const std::string& name) const {
-  const htri_t exists = H5Aexists(id_, name.c_str());
-  check(exists, name);
-  return exists > 0;
-}
-
 void Node::read_attribute(const std::string& name, hid_t type, Index count, void* values) const {
   const Node attribute = own(H5Aopen(id_, name.c_str(), H5P_DEFAULT), name);
   const Index held = H5Sget_simple_extent_npoints(own(H5Aget_space(attribute.id_), name).id_);

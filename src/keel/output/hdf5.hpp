@@ -98,8 +98,6 @@ class Node {
   void set(const std::string& name, const std::string& text) const;
   void set(const std::string& name, const std::vector<std::string>& texts) const;
 
-  bool has_attribute(const std::string& name) const;
-
   /// The values of an attribute, which must hold `count` of them.
   template <class T>
   std::vector<T> numbers(const std::string& name, Index count) const {

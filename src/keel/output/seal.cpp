@@ -58,7 +58,7 @@ std::uint32_t checksum_of(const std::filesystem::path& path, Index length) {
 Index size_of(const std::filesystem::path& path) {
   Index size = 0;
   ranks::on_root([&] { size = OpenFile(path, OpenFile::Mode::read).size(); });
-  return ranks::max(size);
+  return ranks::broadcast(size);
 }
 
 }  // namespace
@@ -86,6 +86,14 @@ std::optional<int> check_seal(const std::filesystem::path& path) {
                 "Use an earlier checkpoint, or copy this one again.");
   }
   return static_cast<int>(seal.version);
+}
+
+void require_known_version(const std::filesystem::path& path, long version, int newest) {
+  if (version >= 1 && version <= newest) return;
+  throw Error(Status::bad_input,
+              fmt::format("{} has format version {}, and this keel knows versions up to {}",
+                          path.string(), version, newest),
+              "Use the keel that wrote it, or a later one. If there is none, the file is damaged.");
 }
 
 }  // namespace keel

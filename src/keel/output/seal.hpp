@@ -14,4 +14,7 @@ void seal_file(const std::filesystem::path& path, int format_version);
 /// Status::bad_input if the file does not match its seal. Collective.
 std::optional<int> check_seal(const std::filesystem::path& path);
 
+/// Throws an Error with Status::bad_input unless a file's format version is from 1 to `newest`.
+void require_known_version(const std::filesystem::path& path, long version, int newest);
+
 }  // namespace keel

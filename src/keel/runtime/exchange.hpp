@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "keel/runtime/view.hpp"
@@ -27,12 +29,12 @@ class Exchange {
 
   /// Waits for the kernels that fill `from`, and starts the messages. Kernels queued before
   /// finish() must leave the messages' parts of `from` and `to` alone. Ranks start exchanges in one
-  /// order.
+  /// order. Offsets and counts are in items of `width` values.
   template <class T>
   void start(View<const std::type_identity_t<T>> from, const std::vector<Message>& sends,
-             View<T> to, const std::vector<Message>& receives) {
+             View<T> to, const std::vector<Message>& receives, Index width = 1) {
     start_bytes(from.template as<const std::byte>(), sends, to.template as<std::byte>(), receives,
-                sizeof(T));
+                width * Index{sizeof(T)});
   }
 
   /// Kernels queued after this see the received values.
@@ -45,5 +47,22 @@ class Exchange {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+void exchange_host_bytes(std::span<const std::byte> from,
+                         const std::vector<Exchange::Message>& sends, std::span<std::byte> to,
+                         const std::vector<Exchange::Message>& receives, Index value_bytes);
+
+/// The same for values on the host. Waits, and returns what was received.
+template <class T>
+std::vector<T> exchange_on_host(const std::vector<T>& from,
+                                const std::vector<Exchange::Message>& sends,
+                                const std::vector<Exchange::Message>& receives) {
+  Index size = 0;
+  for (const auto& message : receives) size = std::max(size, message.offset + message.count);
+  std::vector<T> to(size);
+  exchange_host_bytes(std::as_bytes(std::span(from)), sends, std::as_writable_bytes(std::span(to)),
+                      receives, sizeof(T));
+  return to;
+}
 
 }  // namespace keel

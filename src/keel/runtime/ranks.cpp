@@ -78,7 +78,7 @@ void wait_unless_lowest_failure() {
 }
 
 template <class T>
-void combine(std::span<T> values, MPI_Datatype type, MPI_Op operation) {
+void reduce_in_place(std::span<T> values, MPI_Datatype type, MPI_Op operation) {
   if (world.size == 1) return;
   ++traffic.collectives;
   check(MPI_Allreduce(MPI_IN_PLACE, values.data(), checked_int(std::ssize(values), "a reduction"),
@@ -187,30 +187,48 @@ void together(const std::function<void()>& work) {
 }
 
 Index sum(Index value) {
-  combine(std::span(&value, 1), MPI_INT64_T, MPI_SUM);
+  reduce_in_place(std::span(&value, 1), MPI_INT64_T, MPI_SUM);
   return value;
 }
 
 Index max(Index value) {
-  combine(std::span(&value, 1), MPI_INT64_T, MPI_MAX);
+  reduce_in_place(std::span(&value, 1), MPI_INT64_T, MPI_MAX);
   return value;
 }
 
 double max(double value) {
-  combine(std::span(&value, 1), MPI_DOUBLE, MPI_MAX);
+  reduce_in_place(std::span(&value, 1), MPI_DOUBLE, MPI_MAX);
   return value;
 }
 
-void max(std::span<unsigned long long> values) { combine(values, MPI_UNSIGNED_LONG_LONG, MPI_MAX); }
+void max(std::span<unsigned long long> values) {
+  reduce_in_place(values, MPI_UNSIGNED_LONG_LONG, MPI_MAX);
+}
 
+/// MPI's own sum has no fixed order. A short list goes whole to every rank; of a long one, each
+/// rank adds up a share, so that memory does not grow with the ranks.
 void sum(std::span<double> values) {
   if (world.size == 1) return;
-  const int count = checked_int(std::ssize(values), "a reduction");
-  std::vector<double> all(values.size() * world.size);
-  ++traffic.collectives;
-  check(MPI_Allgather(values.data(), count, MPI_DOUBLE, all.data(), count, MPI_DOUBLE, world.work));
-  std::fill(values.begin(), values.end(), 0);
-  for (std::size_t i = 0; i < all.size(); ++i) values[i % values.size()] += all[i];
+  constexpr Index most_gathered = 1 << 14;
+  const bool is_short = std::ssize(values) * world.size <= most_gathered;
+  const int share =
+      checked_int(ceil_div<Index>(std::ssize(values), is_short ? 1 : world.size), "a reduction");
+  std::vector<double> all(Index{share} * world.size);
+  const auto gather_all = [&](const double* mine) {
+    ++traffic.collectives;
+    check(MPI_Allgather(mine, share, MPI_DOUBLE, all.data(), share, MPI_DOUBLE, world.work));
+  };
+  if (is_short) {
+    gather_all(values.data());
+  } else {
+    std::copy(values.begin(), values.end(), all.begin());
+    ++traffic.collectives;
+    check(MPI_Alltoall(MPI_IN_PLACE, 0, MPI_DOUBLE, all.data(), share, MPI_DOUBLE, world.work));
+  }
+  std::vector<double> sums(share);
+  for (std::size_t i = 0; i < all.size(); ++i) sums[i % share] += all[i];
+  if (!is_short) gather_all(sums.data());
+  std::copy_n((is_short ? sums : all).begin(), values.size(), values.begin());
 }
 
 std::vector<std::byte> gather_bytes(std::span<const std::byte> mine) {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstring>
 #include <functional>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
@@ -54,6 +55,8 @@ inline void on_root(const std::function<void()>& work) {
 Index sum(Index value);
 Index max(Index value);
 double max(double value);
+inline Index min(Index value) { return -max(-value); }
+inline double min(double value) { return -max(-value); }
 
 /// Each element becomes its largest value on any rank.
 void max(std::span<unsigned long long> values);
@@ -82,6 +85,19 @@ std::vector<std::string> gather_text(const std::string& mine);
 template <class T>
 std::vector<T> broadcast(const std::vector<T>& values) {
   return gather(is_root() ? values : std::vector<T>{});
+}
+
+template <class T>
+  requires std::is_trivially_copyable_v<T>
+T broadcast(const T& value) {
+  return broadcast(std::vector{value})[0];
+}
+
+/// All ranks' values, joined by `join(a, b)` in rank order.
+template <class T, class Join>
+T combine(const T& value, const Join& join) {
+  const std::vector<T> all = gather(std::vector{value});
+  return std::accumulate(all.begin() + 1, all.end(), all[0], join);
 }
 
 }  // namespace keel::ranks

@@ -80,9 +80,7 @@ struct Iteration::State {
     const Census mine =
         reduction({values.size(), 8 * values.size()},
                   CensusTerm{values, locations, Divisor(per_block()), shape.dimensions()});
-    Census all{};
-    for (const Census& part : ranks::gather(std::vector{mine})) all = CombineCensus{}(all, part);
-    return all;
+    return ranks::combine(mine, CombineCensus{});
   }
 };
 

@@ -1,0 +1,37 @@
+#include "keel/output/output_folder.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "keel/output/files.hpp"
+#include "keel/runtime/ranks.hpp"
+
+namespace keel {
+
+namespace fs = std::filesystem;
+
+fs::path OutputFolder::reserve(const std::string& name, const std::vector<fs::path>& excused) {
+  fs::path path = (folder_ / name).lexically_normal();
+  if (!reserved_.insert(path).second) {
+    throw Error(Status::bad_input, fmt::format("two outputs of the deck are both named {}", name),
+                "Give each a name of its own.");
+  }
+  std::vector<fs::path> guarded = inputs_;
+  for (const fs::path& input : excused) std::erase(guarded, input);
+  ranks::on_root([&] { refuse_if_input(path, guarded); });
+  return path;
+}
+
+fs::path OutputFolder::claim(const std::string& name, const std::vector<fs::path>& excused) {
+  fs::path path = reserve(name, excused);
+  ranks::on_root([&] {
+    std::error_code failure;
+    fs::create_directories(fs::absolute(path).parent_path(), failure);
+    if (failure) throw write_failure(path, failure.message());
+    const PendingFile trial(path);
+  });
+  return path;
+}
+
+}  // namespace keel

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace keel {
+
+/// Gives each output of a run its path, and sees that none replaces an input or another output.
+/// Every member function is collective.
+class OutputFolder {
+ public:
+  OutputFolder(std::filesystem::path folder, std::vector<std::filesystem::path> inputs)
+      : folder_(std::move(folder)), inputs_(std::move(inputs)) {}
+
+  /// Checks the name, and changes nothing on disk. `excused` are inputs that it may be.
+  std::filesystem::path reserve(const std::string& name,
+                                const std::vector<std::filesystem::path>& excused = {});
+
+  /// Also makes any folder that the name needs, and tries writing there.
+  std::filesystem::path claim(const std::string& name,
+                              const std::vector<std::filesystem::path>& excused = {});
+
+ private:
+  std::filesystem::path folder_;
+  std::vector<std::filesystem::path> inputs_;
+  std::set<std::filesystem::path> reserved_;
+};
+
+}  // namespace keel
