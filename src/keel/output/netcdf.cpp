@@ -69,6 +69,16 @@ int format_number(const Netcdf& file) {
   return format;
 }
 
+Netcdf::Variable variable_of(const Netcdf& file, int id) {
+  NetcdfName name{};
+  int type = 0;
+  int rank = 0;
+  file.check(nc_inq_var(file.id(), id, name.data(), &type, &rank, nullptr, nullptr), "a variable");
+  Netcdf::Variable variable{id, name.data(), type, std::vector<int>(rank)};
+  file.check(nc_inq_vardimid(file.id(), id, variable.dimensions.data()), variable.name);
+  return variable;
+}
+
 /// The start and the counts of one record.
 struct Slab {
   Slab(const Netcdf& file, const Netcdf::Variable& variable, const std::vector<Index>& outer,
@@ -158,11 +168,17 @@ void Netcdf::check_whole() const {
                   "Flatten it, as with ncks -G :.");
     return;
   }
-  const std::vector<Index> offsets = classic_offsets(path_);
+  const Index end = classic_layout().end;
+  if (const auto size = static_cast<Index>(std::filesystem::file_size(path_)); size < end) {
+    refuse_file(path_, fmt::format("the file is truncated: it has {} of its {} bytes", size, end),
+                "Copy it again.");
+  }
+}
+
+Netcdf::Layout Netcdf::classic_layout() const {
+  Layout layout{classic_offsets(path_)};
   std::vector<Index> record_sizes;
-  Index records = 0;
   Index end_of_first_record = 0;
-  Index end = 0;
   for (const Variable& variable : variables()) {
     std::size_t value_bytes = 0;
     check(nc_inq_type(id_, variable.type, nullptr, &value_bytes), variable.name);
@@ -170,22 +186,21 @@ void Netcdf::check_whole() const {
     bool in_records = false;
     for (const int id : variable.dimensions) {
       const Dimension extent = dimension(id);
-      if (extent.unlimited) in_records = true, records = extent.length;
+      if (extent.unlimited) in_records = true, layout.records = extent.length;
       if (!extent.unlimited) bytes = checked_product({bytes, extent.length});
     }
     if (in_records) record_sizes.push_back(bytes);
-    Index& last = in_records ? end_of_first_record : end;
-    last = std::max(last, offsets.at(variable.id) + bytes);
+    Index& last = in_records ? end_of_first_record : layout.end;
+    last = std::max(last, layout.offsets.at(variable.id) + bytes);
   }
-  Index record = 0;
   for (const Index bytes : record_sizes)
-    record += record_sizes.size() > 1 ? round_up<Index>(bytes, 4) : bytes;
-  if (records > 0)
-    end = std::max(end, end_of_first_record + checked_product({records - 1, record}));
-  if (const auto size = static_cast<Index>(std::filesystem::file_size(path_)); size < end) {
-    refuse_file(path_, fmt::format("the file is truncated: it has {} of its {} bytes", size, end),
-                "Copy it again.");
+    layout.record_bytes += record_sizes.size() > 1 ? round_up<Index>(bytes, 4) : bytes;
+  if (layout.records > 0) {
+    layout.end =
+        std::max(layout.end,
+                 end_of_first_record + checked_product({layout.records - 1, layout.record_bytes}));
   }
+  return layout;
 }
 
 Netcdf::Dimension Netcdf::dimension(int id) const {
@@ -208,20 +223,14 @@ std::vector<Netcdf::Variable> Netcdf::variables() const {
   int count = 0;
   check(nc_inq_nvars(id_, &count), "its variables");
   std::vector<Variable> all(count);
-  for (int id = 0; id < count; ++id) {
-    NetcdfName name{};
-    int rank = 0;
-    check(nc_inq_var(id_, id, name.data(), &all[id].type, &rank, nullptr, nullptr), "a variable");
-    all[id] = {id, name.data(), all[id].type, std::vector<int>(rank)};
-    check(nc_inq_vardimid(id_, id, all[id].dimensions.data()), all[id].name);
-  }
+  for (int id = 0; id < count; ++id) all[id] = variable_of(*this, id);
   return all;
 }
 
 std::optional<Netcdf::Variable> Netcdf::find_variable(const std::string& name) const {
   int id = 0;
   if (nc_inq_varid(id_, name.c_str(), &id) != NC_NOERR) return std::nullopt;
-  return variables()[id];
+  return variable_of(*this, id);
 }
 
 std::vector<std::string> Netcdf::attribute_names(int variable) const {

@@ -30,6 +30,14 @@ class Netcdf {
     std::vector<int> dimensions;
   };
 
+  /// Where the values of a classic file lie, in bytes. They are big-endian.
+  struct Layout {
+    std::vector<Index> offsets;  ///< Of each variable, or of its first record.
+    Index record_bytes = 0;
+    Index records = 0;
+    Index end = 0;
+  };
+
   /// Stands for the file itself where a variable's attributes are meant.
   static constexpr int global = -1;
 
@@ -59,6 +67,8 @@ class Netcdf {
   std::optional<int> find_dimension(const std::string& name) const;
   std::vector<Variable> variables() const;
   std::optional<Variable> find_variable(const std::string& name) const;
+
+  Layout classic_layout() const;
 
   std::vector<std::string> attribute_names(int variable) const;
   std::string text(int variable, const char* attribute) const;             ///< Empty if absent.
