@@ -13,10 +13,15 @@ namespace {
 
 using namespace keel;
 
+/// For work that a run does again and again: the least of several tries.
 double milliseconds_of(const std::function<void()>& work) {
-  const Stopwatch watch;
-  work();
-  return 1e3 * watch.seconds();
+  double least = HUGE_VAL;
+  for (int attempt = 0; attempt < 5; ++attempt) {
+    const Stopwatch watch;
+    work();
+    least = std::min(least, watch.seconds());
+  }
+  return 1e3 * least;
 }
 
 /// 256^3 cells on each rank, in blocks of 32^3. The regrid splits one block in 512.
@@ -40,12 +45,12 @@ void plan_amr(const std::string& deck, const Int3& ranks_along) {
   std::vector<mesh::Wish> wishes(mesh.tree().size(), mesh::Wish::keep);
   const double unchanged = milliseconds_of([&] { mesh.tree().adapted(wishes); });
   for (std::size_t leaf = 0; leaf < wishes.size(); leaf += 512) wishes[leaf] = mesh::Wish::split;
-  amr::Adapter adapter(settings, std::vector<int>(wishes.size()));
+
   const double regrid = milliseconds_of([&] {
     const mesh::Mesh next(mesh.tree().adapted(wishes).value_or(mesh.tree()), mesh.rank(), ranks);
     const amr::Stepper::Plan next_plan(settings, next);
     mesh::Regridder().plan(mesh, next, settings.problem.components.count);
-    adapter.follow(mesh.tree(), next.tree());
+    amr::Adapter(settings, std::vector<int>(wishes.size())).follow(mesh.tree(), next.tree());
   });
   fmt::print(
       "amr on {:4} ranks: {:2} messages and {:.2f} MB a stage; set-up {:.1f} ms, a step's decision "

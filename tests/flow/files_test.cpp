@@ -156,6 +156,33 @@ TEST(FlowRestart, MayChangeTheRanksAndTheBlocks) {
   }
 }
 
+/// Small blocks leave so many cells to the graph that the ranks coarsen their own shares of it.
+TEST(FlowRanks, TakeNoMoreIterationsWhenTheyShareTheCoarsestGrids) {
+  const Folder folder;
+  const std::string fine =
+      "max_step=1 ns.init_iter=0 amr.n_cell=384 192 amr.max_level=1 keel.block_size=6";
+  const nlohmann::json one = run_flow(folder, wake_deck, fine);
+  const nlohmann::json three = run_flow(folder, wake_deck, fine, 3);
+  EXPECT_EQ(three["cells_per_level"], one["cells_per_level"]);
+  EXPECT_NEAR(three["kinetic_energy"], one["kinetic_energy"], 1e-9);
+  for (const int solve : {0, 1})
+    EXPECT_NEAR(three["iterations_per_solve"][solve], one["iterations_per_solve"][solve], 2);
+}
+
+TEST(FlowFiles, EndWithTheSameForcesWhereverTheEndFalls) {
+  const Folder folder;
+  const std::string steady =
+      wake_deck +
+      "max_step = -1  amr.max_level = 0  prob.density_ic = 1  ns.vel_visc_coef = 0.2  "
+      "ns.fixed_dt = 0.05  keel.force_int = 1  eb2.sphere_radius = 0.7";
+  const auto last_drag = [&](const std::string& end) {
+    run_flow(folder, steady, "stop_time=" + end);
+    return rows_in(folder / "forces.csv").back()[5];
+  };
+  const double whole_steps = last_drag("10");
+  EXPECT_NEAR(last_drag("10.0001"), whole_steps, 0.005 * whole_steps);
+}
+
 TEST(FlowRestart, OpensEveryReleasedFormat) {
   const Folder folder;
   const nlohmann::json stored =

@@ -37,13 +37,22 @@ TEST(Multigrid, ConvergesOnOddSizesAndStretchedCells) {
   for (const std::string cells : {"97 101", "45 75", "250 100"}) {
     EXPECT_LT(projection_iterations(2, "amr.n_cell = " + cells + "\n"), 25) << cells;
   }
-  // The nodal smoother is weak on needles, and takes about 30 times the root of their aspect ratio.
-  EXPECT_LT(projection_iterations(2, "amr.n_cell = 6 300\n"), 250);
   EXPECT_LT(projection_iterations(2, "amr.n_cell = 70 50\n" + refined_middle), 25);
   EXPECT_LT(projection_iterations(3,
                                   "amr.n_cell = 21 33 13\ngeometry.is_periodic = 1 0 0\nns.lo_bc = "
                                   "0 4 5\nns.hi_bc = 0 5 4\n"),
             25);
+}
+
+TEST(Multigrid, ConvergesOnCellsFiftyTimesAsLongAsWide) {
+  EXPECT_LT(projection_iterations(2, "amr.n_cell = 6 300\n"), 35);
+  EXPECT_LT(
+      projection_iterations(2, "amr.n_cell = 400 8\nprob.density_ic = 1000\n" + refined_middle),
+      130);
+  EXPECT_LT(projection_iterations(3,
+                                  "amr.n_cell = 4 4 200\ngeometry.is_periodic = 1 1 0\nns.lo_bc = "
+                                  "0 0 5\nns.hi_bc = 0 0 5\n"),
+            45);
 }
 
 TEST(Multigrid, ConvergesAtADensityRatioOfAThousand) {

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <exception>
 
 #include "keel/amr/dump_layout.hpp"
 #include "keel/amr/engine.hpp"
 #include "keel/amr/job.hpp"
 #include "keel/driver/fit.hpp"
 #include "keel/output/console.hpp"
+#include "keel/runtime/threads.hpp"
 
 namespace keel::amr {
 namespace {
@@ -28,23 +28,16 @@ Needs needs_on(const Settings& settings, const mesh::Mesh& mesh, int ranks) {
   // Ranks past the number of blocks would have nothing to do.
   ranks = std::min(ranks, mesh.tree().size());
   Needs needs;
-  std::exception_ptr failure;  // None may leave a thread.
-#pragma omp parallel for schedule(dynamic)
-  for (int rank = 0; rank < ranks; ++rank) {
-    try {
-      const Stepper::Plan plan(settings, mesh.seen_by(rank, ranks));
-      Index values = 0;
-      for (const Exchange::Message& message : plan.halo.values.sends) values += message.count;
+  for_each_on_host(ranks, [&](Index rank, int /*thread*/) {
+    const Stepper::Plan plan(settings, mesh.seen_by(static_cast<int>(rank), ranks));
+    Index values = 0;
+    for (const Exchange::Message& message : plan.halo.values.sends) values += message.count;
+    const Index bytes = plan.device_bytes();
 #pragma omp critical
-      needs = {std::max(needs.device_bytes, plan.device_bytes()),
-               std::max(needs.messages, std::ssize(plan.halo.values.sends)),
-               std::max(needs.message_bytes, values * bytes_of<double>)};
-    } catch (...) {
-#pragma omp critical
-      failure = std::current_exception();
-    }
-  }
-  if (failure) std::rethrow_exception(failure);
+    needs = {std::max(needs.device_bytes, bytes),
+             std::max(needs.messages, std::ssize(plan.halo.values.sends)),
+             std::max(needs.message_bytes, values * bytes_of<double>)};
+  });
   return needs;
 }
 

@@ -6,8 +6,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "keel/amr/dump_layout.hpp"
+#include "keel/output/output_folder.hpp"
 #include "keel/output/seal.hpp"
 #include "keel/output/shared_file.hpp"
 #include "keel/runtime/ranks.hpp"
@@ -65,9 +67,9 @@ class DumpWriter {
     });
   }
 
-  /// HDF5 must place compressed chunks itself, so only one rank at a time can do this.
-  void write_deflated() {
-    hdf5::Node file = hdf5::Node::open_file(draft_, true);
+  /// HDF5 must place compressed chunks itself, so only one rank at a time can store them. The root
+  /// does so as it goes, while the others compress and keep theirs for store_chunks().
+  void deflate() {
     for_each_part([&](const mesh::Batch& batch, std::size_t n, std::span<const std::byte> bytes) {
       const Field& field = fields_[output_.fields[n]];
       std::vector<std::vector<std::byte>> chunks(Index{batch.blocks} * field.components);
@@ -75,20 +77,36 @@ class DumpWriter {
 #pragma omp parallel for schedule(dynamic)
       for (std::size_t i = 0; i < chunks.size(); ++i)
         chunks[i] = deflated(bytes.subspan(i * length, length));
-      const hdf5::Node dataset = file.open(field.name);
       const Int3 corner = mesh::shifted(batch.box.lower, mesh::negated(box_.lower));
       const int first_leaf = solution_.mesh.first_leaf() + batch.first_block;
-      for (Index i = 0; i < std::ssize(chunks); ++i) {
-        dataset.write_chunk(
-            field_shape(field, first_leaf + i / field.components, i % field.components, corner),
-            chunks[i]);
-      }
+      Chunks& kept = waiting_.emplace_back(Chunks{field.name, {}, std::move(chunks)});
+      for (Index i = 0; i < std::ssize(kept.bytes); ++i)
+        kept.corners.push_back(
+            field_shape(field, first_leaf + i / field.components, i % field.components, corner));
+      if (ranks::is_root()) store_chunks();
     });
-    file.close();
+  }
+
+  void store_chunks() {
+    if (!file_) file_.emplace(hdf5::Node::open_file(draft_, true));
+    for (const auto& [field, corners, bytes] : std::exchange(waiting_, {})) {
+      const hdf5::Node dataset = file_->open(field);
+      for (std::size_t i = 0; i < bytes.size(); ++i) dataset.write_chunk(corners[i], bytes[i]);
+    }
+  }
+
+  void close() {
+    file_->close();
     OpenFile(draft_, OpenFile::Mode::write).sync();
   }
 
  private:
+  struct Chunks {
+    std::string field;
+    std::vector<hdf5::Shape> corners;
+    std::vector<std::vector<std::byte>> bytes;
+  };
+
   /// Calls `visit(batch, number of the field in the output, its values as stored)`.
   template <class Visit>
   void for_each_part(const Visit& visit) {
@@ -148,6 +166,8 @@ class DumpWriter {
   std::optional<mesh::Halo> ghosts_;
   std::vector<double> values_;
   std::vector<float> singles_;
+  std::vector<Chunks> waiting_;
+  std::optional<hdf5::Node> file_;
 };
 
 }  // namespace
@@ -178,12 +198,18 @@ void write_dump(const std::filesystem::path& path, const OutputSettings& output,
     }
     if (output.compression == 0) writer.write_in_place(file, offsets);
   });
+  if (output.compression > 0) ranks::together([&] { writer.deflate(); });
   for (int turn = 0; output.compression > 0 && turn < ranks::size(); ++turn) {
     ranks::together([&] {
-      if (turn == ranks::rank()) writer.write_deflated();
+      if (turn != ranks::rank()) return;
+      writer.store_chunks();
+      writer.close();
     });
   }
   if (output.schedule.is_checkpoint) seal_file(shared.draft(), checkpoint_version);
+  const bool is_fresh = !solver.settings().time.limits.is_restart;
+  if (output.schedule.is_checkpoint && is_fresh && path.stem().extension() != ".now")
+    keep_aside(path);
   shared.commit();
   if (output.has_xdmf) write_xdmf(path, output, solver);
 }

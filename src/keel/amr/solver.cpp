@@ -13,8 +13,6 @@
 namespace keel::amr {
 namespace {
 
-mesh::Mesh on_this_rank(mesh::Tree tree) { return {std::move(tree), ranks::rank(), ranks::size()}; }
-
 Index least_available_bytes() { return ranks::min(available_device_bytes()); }
 
 }  // namespace
@@ -39,9 +37,9 @@ mesh::Tree starting_tree(const Settings& settings, Index bytes_per_rank, int ran
 Solver::Solver(const Settings& settings, const std::optional<Resumption>& resumption)
     : settings_(settings),
       rules_(settings.time.rules),
-      mesh_(on_this_rank(resumption
-                             ? resumption->tree
-                             : starting_tree(settings, least_available_bytes(), ranks::size()))),
+      mesh_(mesh::Mesh(resumption
+                           ? resumption->tree
+                           : starting_tree(settings, least_available_bytes(), ranks::size()))),
       stepper_(settings),
       adapter_(settings,
                resumption ? resumption->merge_counts : std::vector<int>(mesh_.tree().size())),
@@ -103,7 +101,7 @@ void Solver::refine_to_profile() {
     if (!next) return;
     const bool is_settled = !counts.insert(next->size()).second;
     adapter_.follow(mesh_.tree(), *next);
-    start_on(on_this_rank(std::move(*next)));
+    start_on(mesh::Mesh(std::move(*next)));
     set_to_profile(solution(), settings_.problem.initial);
     if (is_settled) return;
   }
@@ -171,7 +169,7 @@ std::optional<std::string> Solver::take_watched_step() {
 }
 
 std::optional<std::string> Solver::regrid(mesh::Tree tree) {
-  mesh::Mesh next = on_this_rank(std::move(tree));
+  mesh::Mesh next = mesh::Mesh(std::move(tree));
   const Stepper::Plan plan(settings_, next);
   const int components = settings_.problem.components.count;
   regridder_.plan(mesh_, next, components);

@@ -13,7 +13,7 @@ keel_add_layer(flow
           initial_state.cpp initial_state.kernels.cpp layout.cpp mac_projection.kernels.cpp
           needs.cpp nodal_projection.kernels.cpp redistribution.kernels.cpp refinement.cpp run.cpp
           sampling.kernels.cpp sides.cpp solver.cpp stepper.cpp survey.cpp survey.kernels.cpp
-          tagging.kernels.cpp wall_survey.cpp walls.cpp
+          tagging.kernels.cpp wall_lists.cpp wall_survey.cpp walls.cpp
           # Files and commands
           bench_cases.cpp check.cpp checkpoint.cpp outputs.cpp plot_output.cpp
   PUBLIC keel::flow_front keel::mesh)

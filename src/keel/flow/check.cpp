@@ -36,7 +36,7 @@ void require_fluid(const Settings& settings, const mesh::Tree& tree) {
   for (int leaf = 0; leaf < tree.size(); ++leaf) {
     if (walls.kind_of(tree.location(leaf)) != CellKind::solid) return;
   }
-  throw no_fluid();
+  throw no_fluid(settings.body);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "keel/flow/plotfile.hpp"
 #include "keel/input/parmparse_deck.hpp"
 #include "keel/mesh/block_stream.hpp"
+#include "keel/output/output_folder.hpp"
 #include "keel/output/seal.hpp"
 #include "keel/output/shared_file.hpp"
 #include "keel/runtime/ranks.hpp"
@@ -84,8 +85,7 @@ void for_each_pressure_batch(Solver& solver, const Visit& visit) {
 void write_own_blocks(const OpenFile& file, const Offsets& offsets, Solver& solver) {
   Grid& grid = solver.grid();
   const Index first_leaf = grid.mesh().first_leaf();
-  std::vector<mesh::Location> leaves(grid.blocks());
-  for (int block = 0; block < grid.blocks(); ++block) leaves[block] = grid.mesh().location(block);
+  const std::vector<mesh::Location> leaves = grid.mesh().locations();
   file.write(offsets.leaves + first_leaf * bytes_of<mesh::Location>,
              std::as_bytes(std::span(leaves)));
 
@@ -125,6 +125,7 @@ void write_checkpoint(const fs::path& path, Solver& solver, const std::string& d
   });
   shared.write([&](const OpenFile& file) { write_own_blocks(file, Offsets(header), solver); });
   seal_file(shared.draft(), checkpoint_version);
+  if (solver.grid().settings().restart.empty()) keep_aside(path);
   shared.commit();
 }
 
@@ -261,14 +262,14 @@ mesh::Tree Checkpoint::stored_tree(const Settings& settings) const {
   std::optional<mesh::Tree> tree =
       mesh::Tree::with_leaves(geometry_of(domain, stored_block_size()), leaves_);
   if (!tree) refuse("holds no whole mesh");
-  if (std::ssize(tree->blocks_per_level()) > finest_tree_level(settings.refinement) + 1)
+  if (tree->finest_level() > finest_tree_level(settings.refinement))
     refuse("has finer levels than amr.max_level allows");
   return std::move(*tree);
 }
 
 Int3 Checkpoint::block_size(const Settings& settings, int ranks) const {
-  return stored_tree(settings).blocks_per_level().size() > 1 ? stored_block_size()
-                                                             : choose_block_size(settings, ranks);
+  return stored_tree(settings).finest_level() > 0 ? stored_block_size()
+                                                  : choose_block_size(settings, ranks);
 }
 
 mesh::Tree Checkpoint::tree(const Settings& settings, const Int3& block_size) const {
@@ -312,7 +313,7 @@ void Checkpoint::resume(Solver& solver) const {
                                               : static_cast<int>(found - names_.begin()));
   }
   const std::string other_body = "was written with another body, or with the body on another level";
-  const mesh::Mesh mesh(tree(settings, grid.geometry().block_size), ranks::rank(), ranks::size());
+  const mesh::Mesh mesh(tree(settings, grid.geometry().block_size));
   ranks::together([&] {
     for (int block = 0; block < mesh.blocks(); ++block) {
       const mesh::Location& location = mesh.location(block);
@@ -343,7 +344,7 @@ void Checkpoint::resume(Solver& solver) const {
       upload(pressures, std::span(values));
     });
   };
-  solver.resume(mesh.tree(), clock, [&] {
+  solver.resume(mesh, clock, [&] {
     ranks::together(fill);
     if (std::abs(solver.totals().volume - header_.fluid_volume) > 1e-10 * header_.fluid_volume)
       refuse(other_body);

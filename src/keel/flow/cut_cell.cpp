@@ -140,6 +140,8 @@ class Cutter {
   Real3 moment_{};
 };
 
+}  // namespace
+
 CutCell uniform_cell(CellKind kind) {
   const double share = kind == CellKind::fluid ? 1 : 0;
   CutCell cell{.kind = kind, .volume_fraction = share};
@@ -151,8 +153,6 @@ CutCell uniform_cell(CellKind kind) {
   }
   return cell;
 }
-
-}  // namespace
 
 CutCell cut_cell(const CellCorners& corners) {
   const auto solids = std::count(corners.is_solid.begin(), corners.is_solid.end(), true);

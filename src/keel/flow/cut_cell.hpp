@@ -27,6 +27,9 @@ struct CutCell {
   Real3 wall_centroid{};
 };
 
+/// All fluid or all solid.
+CutCell uniform_cell(CellKind kind);
+
 /// Corners are numbered x + 2 y + 4 z.
 struct CellCorners {
   Array<bool, 8> is_solid{};

@@ -8,16 +8,8 @@
 namespace keel::flow {
 namespace {
 
-/// Closing a small cell can leave a neighbour small in turn. After so many rounds the rest stay.
-constexpr int closing_passes = 4;
-
-/// What is remembered of a node: its sign after each pass, then these.
-constexpr int nearness_key = closing_passes + 1;
-constexpr int first_edge_key = closing_passes + 2;
-
-Int3 corner_of(const Int3& cell, int corner, int direction = 1) {
-  return {cell[0] + direction * (corner & 1), cell[1] + direction * (corner >> 1 & 1),
-          cell[2] + direction * (corner >> 2)};
+Int3 corner_of(const Int3& cell, int corner) {
+  return mesh::shifted(cell, mesh::corner_of(corner));
 }
 
 }  // namespace
@@ -29,21 +21,6 @@ CutGrid::CutGrid(Body body, const Domain& domain)
       // A fluid corner brings at least the simplex of its edges into a cell.
       shortest_safe_edge_(domain.dimensions == 2 ? std::sqrt(2 * smallest_fraction_)
                                                  : std::cbrt(6 * smallest_fraction_)) {}
-
-std::size_t CutGrid::Hash::operator()(const Key& key) const {
-  std::size_t hash = key.what;
-  for (const int index : key.node)
-    hash = (hash + static_cast<unsigned>(index)) * 0x9E3779B97F4A7C15;
-  return hash;
-}
-
-template <class Work>
-double CutGrid::remembered(const Key& key, const Work& work) {
-  if (const auto found = known_.find(key); found != known_.end()) return found->second;
-  const double value = work();
-  known_.emplace(key, value);
-  return value;
-}
 
 Int3 CutGrid::in_domain(Int3 node) const {
   for (int d = 0; d < 3; ++d) {
@@ -63,14 +40,14 @@ Real3 CutGrid::position_of(const Int3& node) const {
 
 bool CutGrid::is_in_body(const Int3& node) {
   const Int3 inside = in_domain(node);
-  return remembered({inside, 0}, [&] { return body_(position_of(inside)) >= 0; }) != 0;
+  return remembered(nodes_[inside].is_solid[0], [&] { return body_(position_of(inside)) >= 0; });
 }
 
 /// Of the edge from a fluid node to its neighbour, before any cell is closed.
 double CutGrid::fluid_share(const Int3& fluid_node, int axis, int direction) {
   if (!is_in_body(mesh::stepped(fluid_node, axis, direction))) return 1;
   const Int3 lower = in_domain(mesh::stepped(fluid_node, axis, std::min(direction, 0)));
-  return remembered({lower, first_edge_key + axis}, [&] {
+  return remembered(nodes_[lower].fluid_shares[axis], [&] {
     const Int3 upper = mesh::stepped(lower, axis, 1);
     const double share = body_.fluid_share(position_of(direction > 0 ? lower : upper), axis,
                                            position_of(direction > 0 ? upper : lower)[axis]);
@@ -81,14 +58,13 @@ double CutGrid::fluid_share(const Int3& fluid_node, int axis, int direction) {
 }
 
 bool CutGrid::is_near_wall(const Int3& node) {
-  const double answer = remembered({node, nearness_key}, [&] {
+  return remembered(nodes_[node].is_near_wall, [&] {
     for (int axis = 0; axis < domain_.dimensions; ++axis) {
       if (std::min(fluid_share(node, axis, -1), fluid_share(node, axis, 1)) < shortest_safe_edge_)
         return true;
     }
     return false;
   });
-  return answer != 0;
 }
 
 /// A small cell is closed by making its corners solid, as every cell around them can work out
@@ -97,15 +73,15 @@ bool CutGrid::is_solid(const Int3& node, int pass) {
   if (is_in_body(node)) return true;
   const Int3 inside = in_domain(node);
   if (pass == 0 || !is_near_wall(inside)) return false;
-  const double answer = remembered({inside, pass}, [&] {
+  return remembered(nodes_[inside].is_solid[pass], [&] {
     if (is_solid(inside, pass - 1)) return true;
     for (int corner = 0; corner < 1 << domain_.dimensions; ++corner) {
-      if (cell_after(corner_of(inside, corner, -1), pass - 1).volume_fraction < smallest_fraction_)
+      if (cell_after(mesh::shifted(inside, mesh::negated(mesh::corner_of(corner))), pass - 1)
+              .volume_fraction < smallest_fraction_)
         return true;
     }
     return false;
   });
-  return answer != 0;
 }
 
 CutCell CutGrid::cell_after(const Int3& index, int pass) {
@@ -128,8 +104,8 @@ CutCell CutGrid::cell_after(const Int3& index, int pass) {
 }
 
 CutCell CutGrid::cell(const Int3& index) {
-  constexpr std::size_t most_remembered = 1 << 17;
-  if (known_.size() > most_remembered) known_.clear();
+  constexpr std::size_t most_bytes = 8 << 20;
+  if (nodes_.bytes() > most_bytes) nodes_ = {};
   return cell_after(index, closing_passes);
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <unordered_map>
-
+#include "keel/flow/cell_map.hpp"
 #include "keel/flow/cut_cell.hpp"
 
 namespace keel::flow {
@@ -23,13 +22,13 @@ class CutGrid {
   CellKind kind_of(const Int3& first, const Int3& count) const;
 
  private:
-  struct Key {
-    Int3 node;
-    int what;
-    friend bool operator==(const Key&, const Key&) = default;
-  };
-  struct Hash {
-    std::size_t operator()(const Key& key) const;
+  /// Closing a small cell can leave a neighbour small in turn. After so many rounds the rest stay.
+  static constexpr int closing_passes = 4;
+
+  struct Node {
+    std::array<std::optional<bool>, closing_passes + 1> is_solid;  ///< After each pass.
+    std::optional<bool> is_near_wall;
+    std::array<std::optional<double>, 3> fluid_shares;  ///< Of the edges that start at it.
   };
 
   Int3 in_domain(Int3 node) const;
@@ -43,14 +42,11 @@ class CutGrid {
   bool is_solid(const Int3& node, int pass);
   CutCell cell_after(const Int3& index, int pass);
 
-  template <class Work>
-  double remembered(const Key& key, const Work& work);
-
   Body body_;
   Domain domain_;
   double smallest_fraction_;
   double shortest_safe_edge_;
-  std::unordered_map<Key, double, Hash> known_;
+  CellMap<Node> nodes_;
 };
 
 }  // namespace keel::flow

@@ -34,6 +34,7 @@ class Equations {
  public:
   explicit Equations(Grid& grid) : grid_(grid) {}
 
+  /// Collective.
   void assign();
 
   mesh::CellMultigrid& multigrid() { return multigrid_; }
@@ -54,6 +55,7 @@ class Equations {
 
   /// For messages, such as "at step 3, time 0.1".
   void set_occasion(std::string occasion) { occasion_ = std::move(occasion); }
+  const std::string& occasion() const { return occasion_; }
   const std::map<std::string, SolveCount>& counts() const { return counts_; }
 
  private:

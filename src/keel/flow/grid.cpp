@@ -22,24 +22,23 @@ mesh::HaloShape Grid::work_halo(const Fields& fields) {
   return {.components = {fields.work_count}, .depth = 1, .has_corners = true, .has_fluxes = true};
 }
 
-void Grid::assign(mesh::Tree tree) {
+void Grid::assign(const mesh::Mesh& mesh) {
   state_->field.release(state_pool_);
-  lay_out(std::move(tree));
+  lay_out(mesh);
   state_->field.allocate(state_pool_, blocks());
 }
 
-void Grid::regrid(mesh::Tree tree) {
-  const mesh::Mesh after(tree, ranks::rank(), ranks::size());
+void Grid::regrid(const mesh::Mesh& after) {
   regridder_.plan(*mesh_, after, fields_.count);
   next_->field.release(state_pool_);
   ranks::together([&] { state_pool_.reserve(Index{blocks()} + after.blocks()); });
   regridder_.run(state_->field, state_->halo, state_pool_);
-  lay_out(std::move(tree));
+  lay_out(after);
 }
 
-void Grid::lay_out(mesh::Tree tree) {
-  mesh_.emplace(std::move(tree), ranks::rank(), ranks::size());
-  finest_level_ = static_cast<int>(mesh_->tree().blocks_per_level().size()) - 1;
+void Grid::lay_out(const mesh::Mesh& mesh) {
+  mesh_ = mesh;
+
   ranks::together([&] {
     adjacency_.assign(*mesh_);
     shape_ = adjacency_.shape(geometry_.block_size);
@@ -75,8 +74,8 @@ void Grid::advance() {
 }
 
 Real3 Grid::finest_widths() const {
-  return {geometry_.cell_width(finest_level_, 0), geometry_.cell_width(finest_level_, 1),
-          geometry_.cell_width(finest_level_, 2)};
+  return {geometry_.cell_width(finest_level(), 0), geometry_.cell_width(finest_level(), 1),
+          geometry_.cell_width(finest_level(), 2)};
 }
 
 GridView Grid::view() const {

@@ -84,11 +84,11 @@ class Grid {
   Grid(const Settings& settings, const Int3& block_size);
 
   /// Takes a mesh. The state is then undefined. Collective.
-  void assign(mesh::Tree tree);
+  void assign(const mesh::Mesh& mesh);
 
   /// Takes a mesh that differs by at most one level, and carries the state, but not its halo, to
   /// it. Collective.
-  void regrid(mesh::Tree tree);
+  void regrid(const mesh::Mesh& after);
 
   /// The next state becomes the present one, and gets its halo.
   void advance();
@@ -99,7 +99,7 @@ class Grid {
   const mesh::Mesh& mesh() const { return *mesh_; }
   int blocks() const { return mesh_->blocks(); }
   Index own_cells() const { return blocks() * geometry_.cells_per_block(); }
-  int finest_level() const { return finest_level_; }
+  int finest_level() const { return mesh_->tree().finest_level(); }
   const mesh::FlatShape& shape() const { return shape_; }
   mesh::Adjacency& adjacency() { return adjacency_; }
   Walls& walls() { return walls_; }
@@ -125,13 +125,13 @@ class Grid {
   static mesh::HaloShape work_halo(const Fields& fields);
 
  private:
-  void lay_out(mesh::Tree tree);
+  void lay_out(const mesh::Mesh& mesh);
 
   const Settings& settings_;
   Fields fields_;
   mesh::Geometry geometry_;
   std::optional<mesh::Mesh> mesh_;
-  int finest_level_ = 0;
+
   mesh::Adjacency adjacency_;
   mesh::FlatShape shape_;
   Walls walls_;

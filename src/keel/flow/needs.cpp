@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <set>
-
 #include "keel/flow/grid.hpp"
 #include "keel/mesh/block_stream.hpp"
 
@@ -61,27 +59,6 @@ Index solver_bytes_per_block(const Settings& settings, const mesh::Geometry& geo
   return static_cast<Index>(bytes);
 }
 
-/// Other ranks' blocks that touch this one's, which have a place in its flat arrays too.
-Index foreign_neighbours(const mesh::Mesh& mesh) {
-  const mesh::Tree& tree = mesh.tree();
-  std::set<int> leaves;
-  for (int block = 0; mesh.ranks() > 1 && block < mesh.blocks(); ++block) {
-    mesh::for_each_cell(tree.neighbourhood(), [&](const Int3& offset) {
-      const mesh::Tree::Found found = tree.neighbour(mesh.location(block), offset);
-      if (found.relation == mesh::Relation::outside) return;
-      mesh::for_each_cell(
-          found.relation == mesh::Relation::finer ? tree.halves() : mesh::Box{.size = {1, 1, 1}},
-          [&](const Int3& half) {
-            const int leaf = found.relation == mesh::Relation::finer
-                                 ? tree.child_leaf(found.node, half)
-                                 : tree.leaf(found.node);
-            if (leaf >= 0 && !mesh.owns(leaf)) leaves.insert(leaf);
-          });
-    });
-  }
-  return std::ssize(leaves);
-}
-
 }  // namespace
 
 std::vector<Index> cells_per_level(const mesh::Tree& tree) {
@@ -97,9 +74,13 @@ Error too_few_blocks(int blocks, int ranks) {
           "Use fewer ranks, a smaller keel.block_size, or an amr.n_cell with more small factors."};
 }
 
-Error no_fluid() {
-  return {Status::bad_input, "the body leaves no fluid in the domain",
-          "Check its size and place, and which side of it is fluid (eb2.*_has_fluid_inside)."};
+Error no_fluid(const BodySettings& body) {
+  return {
+      Status::bad_input, "the body leaves no fluid in the domain",
+      body.formula ? "eb2.parser_function must be negative in the fluid; 0 counts as solid."
+      : !body.stl_file.empty()
+          ? "Check its units (eb2.stl_scale), its place, and eb2.stl_reverse_normal."
+          : "Check its size and place, and which side of it is fluid (eb2.*_has_fluid_inside)."};
 }
 
 Index field_bytes(const Settings& settings, const mesh::Mesh& mesh) {
@@ -121,10 +102,10 @@ Index run_bytes(const Settings& settings, const mesh::Tree& tree, int ranks) {
     const mesh::Mesh mesh = whole.seen_by(rank, ranks);
     const Index halos = 2 * mesh::HaloPlan(mesh, Grid::state_halo(fields)).device_bytes() +
                         mesh::HaloPlan(mesh, Grid::work_halo(fields)).device_bytes();
-    most = std::max(
-        most, field_bytes(settings, mesh) + halos +
-                  mesh::BlockStream::device_bytes(mesh, fields.count, 0) +
-                  foreign_neighbours(mesh) * solver_bytes_per_block(settings, tree.geometry()));
+    most = std::max(most, field_bytes(settings, mesh) + halos +
+                              mesh::BlockStream::device_bytes(mesh, fields.count, 0) +
+                              std::ssize(mesh::foreign_neighbours(mesh)) *
+                                  solver_bytes_per_block(settings, tree.geometry()));
   }
   constexpr Index sums_and_coarsest_grids = 1 << 20;
   return most + sums_and_coarsest_grids;

@@ -14,7 +14,7 @@ std::vector<Index> cells_per_level(const mesh::Tree& tree);
 Index run_bytes(const Settings& settings, const mesh::Tree& tree, int ranks);
 
 Error too_few_blocks(int blocks, int ranks);
-Error no_fluid();
+Error no_fluid(const BodySettings& body);
 
 /// The device memory that one rank's blocks take, without their halos and the body's tables.
 Index field_bytes(const Settings& settings, const mesh::Mesh& mesh);

@@ -3,9 +3,15 @@
 #include <unordered_set>
 
 #include "keel/flow/layout.hpp"
+#include "keel/runtime/ranks.hpp"
 
 namespace keel::flow {
 namespace {
+
+struct Demand {
+  int leaf;
+  mesh::Wish least;
+};
 
 /// The blocks that must have children.
 class Parents {
@@ -13,7 +19,19 @@ class Parents {
   Parents(const mesh::Geometry& geometry, int finest)
       : geometry_(geometry), of_level_(finest + 1) {}
 
-  bool contains(int level, const Int3& at) const { return of_level_[level].contains(at); }
+  /// The leaves that they are, and of those that have children, one that keeps them from merging.
+  std::vector<Demand> demands(const mesh::Tree& tree) const {
+    std::vector<Demand> all;
+    for (int level = 0; level + 1 < std::ssize(of_level_); ++level) {
+      for (const Int3& at : of_level_[level]) {
+        const auto [relation, node, location] = tree.find({level, at});
+        if (relation == mesh::Relation::same) all.push_back({tree.leaf(node), mesh::Wish::split});
+        if (relation == mesh::Relation::finer && tree.child_leaf(node, {}) >= 0)
+          all.push_back({tree.child_leaf(node, {}), mesh::Wish::keep});
+      }
+    }
+    return all;
+  }
 
   /// All that touch these cells of a level, or come within `buffer` of them.
   void add(int level, const CellRange& cells, int buffer) {
@@ -45,7 +63,7 @@ class Parents {
 
  private:
   const mesh::Geometry& geometry_;
-  std::vector<std::unordered_set<Int3, WallSurvey::Hash>> of_level_;
+  std::vector<std::unordered_set<Int3, CellHash>> of_level_;
 };
 
 void add_fixed_grids(const Refinement& refinement, int dimensions, Parents& parents) {
@@ -62,14 +80,33 @@ void add_fixed_grids(const Refinement& refinement, int dimensions, Parents& pare
   }
 }
 
+/// What the body alone asks of each of this rank's blocks.
+std::vector<mesh::Wish> wishes_of_body(const mesh::Mesh& mesh, Walls& walls, int finest,
+                                       bool may_merge) {
+  const std::vector<mesh::Location> blocks = mesh.locations();
+  walls.classify(blocks);
+  std::vector<mesh::Wish> wishes(blocks.size(), mesh::Wish::keep);
+  for (std::size_t block = 0; block < blocks.size(); ++block) {
+    const auto& [level, at] = blocks[block];
+    if (level < finest && walls.kind_of({level, at}) == CellKind::cut) {
+      wishes[block] = mesh::Wish::split;
+    } else if (may_merge && level > 0 &&
+               walls.kind_of({level - 1, {at[0] / 2, at[1] / 2, at[2] / 2}}) != CellKind::cut) {
+      wishes[block] = mesh::Wish::merge;
+    }
+  }
+  return wishes;
+}
+
 }  // namespace
 
-std::optional<mesh::Tree> adapted_tree(const mesh::Tree& tree, const Settings& settings,
+std::optional<mesh::Tree> adapted_tree(const mesh::Mesh& mesh, const Settings& settings,
                                        Walls& walls, std::span<const TaggedBox> tags,
                                        bool may_merge) {
   const Refinement& refinement = settings.refinement;
   const int finest = finest_tree_level(refinement);
-  Parents parents(tree.geometry(), finest);
+  if (finest == 0) return std::nullopt;
+  Parents parents(mesh.geometry(), finest);
   if (refinement.fixed_grids) {
     add_fixed_grids(refinement, settings.domain.dimensions, parents);
   } else {
@@ -79,28 +116,31 @@ std::optional<mesh::Tree> adapted_tree(const mesh::Tree& tree, const Settings& s
                   refinement.buffer_cells[named] << (level - tree_level(refinement, named)));
     }
   }
-  const auto needs_children = [&](int level, const Int3& at) {
-    return level < finest &&
-           (parents.contains(level, at) || walls.kind_of({level, at}) == CellKind::cut);
+  std::vector<mesh::Wish> wishes;
+  ranks::together([&] { wishes = wishes_of_body(mesh, walls, finest, may_merge); });
+  std::vector<Demand> foreign;
+  const auto meet = [&](const Demand& demand) {
+    mesh::Wish& wish = wishes[demand.leaf - mesh.first_leaf()];
+    wish = std::max(wish, demand.least);
   };
-  std::vector<mesh::Wish> wishes(tree.size(), mesh::Wish::keep);
-  for (int leaf = 0; leaf < tree.size(); ++leaf) {
-    const auto& [level, at] = tree.location(leaf);
-    if (needs_children(level, at)) {
-      wishes[leaf] = mesh::Wish::split;
-    } else if (may_merge && level > 0 &&
-               !needs_children(level - 1, {at[0] / 2, at[1] / 2, at[2] / 2})) {
-      wishes[leaf] = mesh::Wish::merge;
+  for (const Demand& demand : parents.demands(mesh.tree())) {
+    if (mesh.owns(demand.leaf)) {
+      meet(demand);
+    } else if (!refinement.fixed_grids) {
+      foreign.push_back(demand);
     }
   }
-  return tree.adapted(wishes);
+  for (const Demand& demand : ranks::gather(foreign)) {
+    if (mesh.owns(demand.leaf)) meet(demand);
+  }
+  return mesh.tree().adapted(ranks::gather(wishes));
 }
 
 mesh::Tree static_tree(const mesh::Geometry& geometry, const Settings& settings, Walls& walls) {
-  mesh::Tree tree(geometry, {});
-  while (std::optional<mesh::Tree> finer = adapted_tree(tree, settings, walls, {}, false))
-    tree = std::move(*finer);
-  return tree;
+  mesh::Mesh mesh(mesh::Tree(geometry, {}));
+  while (std::optional<mesh::Tree> finer = adapted_tree(mesh, settings, walls, {}, false))
+    mesh = mesh::Mesh(std::move(*finer));
+  return mesh.tree();
 }
 
 }  // namespace keel::flow

@@ -16,43 +16,54 @@ namespace {
 /// Speeds and accelerations below this set no limit, as in IAMR.
 constexpr double negligible = 1e-8;
 
+/// A step much shorter than the one before gives a false pressure, because the projection removes
+/// what that one left. So the last few share what time remains.
+double step_towards(double remaining, double dt) {
+  constexpr double most_shortened = 8;
+  constexpr double slack = 1e-4;
+  const double steps = std::ceil(remaining / dt - slack);
+  if (steps <= 1) return remaining;
+  return steps > most_shortened || steps - remaining / dt < slack ? dt : remaining / steps;
+}
+
 }  // namespace
 
 Solver::Solver(const Settings& settings, const Int3& block_size)
     : settings_(settings), grid_(settings, block_size), stepper_(grid_), tagger_(grid_) {}
 
-void Solver::require_room_for(const mesh::Tree& tree) const {
+void Solver::require_room_for(const mesh::Mesh& mesh) const {
+  const mesh::Tree& tree = mesh.tree();
   if (tree.size() < ranks::size()) throw too_few_blocks(tree.size(), ranks::size());
-  const Index needed = field_bytes(settings_, mesh::Mesh(tree, ranks::rank(), ranks::size()));
+  const Index needed = field_bytes(settings_, mesh);
   require_device_memory(
       std::max<Index>(0, needed - device_bytes_in_use()),
       fmt::format("a mesh of {} cells", tree.size() * grid_.geometry().cells_per_block()),
       "Use more ranks, fewer cells or fewer levels; keel check gives the figures.");
 }
 
-void Solver::take_mesh(mesh::Tree tree) {
-  require_room_for(tree);
-  grid_.assign(std::move(tree));
+void Solver::take_mesh(const mesh::Mesh& mesh) {
+  require_room_for(mesh);
+  grid_.assign(mesh);
   stepper_.assign();
 }
 
 std::optional<mesh::Tree> Solver::wanted_tree(double time, bool may_merge) {
   if (settings_.refinement.max_level == 0) return std::nullopt;
-  const std::vector<TaggedBox> tags = ranks::gather(tagger_.tag(quantities(), time));
-  return adapted_tree(grid_.mesh().tree(), settings_, grid_.walls(), tags, may_merge);
+  return adapted_tree(grid_.mesh(), settings_, grid_.walls(), tagger_.tag(quantities(), time),
+                      may_merge);
 }
 
 void Solver::start() {
   clock_ = {.time = settings_.time.start_time, .earlier_limit = HUGE_VAL};
   for (std::optional<mesh::Tree> tree = static_tree(grid_.geometry(), settings_, grid_.walls());
        tree;) {
-    take_mesh(std::move(*tree));
+    take_mesh(mesh::Mesh(std::move(*tree)));
     set_initial_state(grid_);
     grid_.sides().set_times(clock_.time, clock_.time);
     grid_.state().fill_halo();
     tree = wanted_tree(clock_.time, false);
   }
-  if (totals().volume == 0) throw no_fluid();
+  if (totals().volume == 0) throw no_fluid(settings_.body);
   inspect_body(grid_);
   if (const Extremes initial = stepper_.survey().extremes(false); initial.unsound != 0) {
     throw Error(
@@ -70,9 +81,9 @@ void Solver::start() {
   stepper_.adopt_state(clock_.time);
 }
 
-void Solver::resume(mesh::Tree tree, const Clock& clock, const std::function<void()>& fill) {
+void Solver::resume(const mesh::Mesh& mesh, const Clock& clock, const std::function<void()>& fill) {
   clock_ = clock;
-  take_mesh(std::move(tree));
+  take_mesh(mesh);
   fill();
   stepper_.adopt_state(clock_.time);
 }
@@ -156,19 +167,21 @@ bool Solver::is_regrid_due(Index tick) const {
 void Solver::regrid(double time) {
   std::optional<mesh::Tree> tree = wanted_tree(time, true);
   if (!tree || tree->size() < ranks::size()) return;
-  require_room_for(*tree);
-  grid_.regrid(std::move(*tree));
+  const mesh::Mesh mesh(std::move(*tree));
+  require_room_for(mesh);
+  grid_.regrid(mesh);
   stepper_.assign();
   stepper_.adopt_state(time);
 }
 
 void Solver::step(double end_time) {
   const TimeSettings& time = settings_.time;
-  stepper_.set_occasion(fmt::format("in step {}, from time {}", clock_.step + 1, clock_.time));
+  stepper_.equations().set_occasion(
+      fmt::format("in step {}, from time {}", clock_.step + 1, clock_.time));
   if (is_regrid_due(0)) regrid(clock_.time);
   clock_.dt = next_dt();
-  const bool is_last = clock_.time + clock_.dt > end_time - 1e-4 * clock_.dt;
-  const double dt = is_last ? end_time - clock_.time : clock_.dt;
+  const double dt = step_towards(end_time - clock_.time, clock_.dt);
+  const bool is_last = dt == end_time - clock_.time;
   const double tick_length = dt / static_cast<double>(ticks_per_step());
 
   double change = 0;

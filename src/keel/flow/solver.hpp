@@ -26,7 +26,7 @@ class Solver {
   void start();
 
   /// Takes a mesh, has `fill` set the state and the pressure on it, and goes on from `clock`.
-  void resume(mesh::Tree tree, const Clock& clock, const std::function<void()>& fill);
+  void resume(const mesh::Mesh& mesh, const Clock& clock, const std::function<void()>& fill);
 
   /// One step, which ends no later than `end_time`.
   void step(double end_time);
@@ -44,8 +44,8 @@ class Solver {
   }
 
  private:
-  void take_mesh(mesh::Tree tree);
-  void require_room_for(const mesh::Tree& tree) const;
+  void take_mesh(const mesh::Mesh& mesh);
+  void require_room_for(const mesh::Mesh& mesh) const;
   std::optional<mesh::Tree> wanted_tree(double time, bool may_merge);
   void regrid(double time);
   bool is_regrid_due(Index tick) const;

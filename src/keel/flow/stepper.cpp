@@ -17,8 +17,8 @@ Stepper::Stepper(Grid& grid)
       survey_(grid) {}
 
 void Stepper::assign() {
+  equations_.assign();
   ranks::together([&] {
-    equations_.assign();
     couplings_.assign();
     projection_.assign();
     diffusion_.assign();
@@ -26,19 +26,14 @@ void Stepper::assign() {
   });
 }
 
-void Stepper::set_occasion(const std::string& occasion) {
-  occasion_ = occasion;
-  equations_.set_occasion(occasion);
-}
-
 void Stepper::check_state(bool has_change) {
   extremes_ = survey_.extremes(has_change);
   if (extremes_.unsound == 0) return;
-  throw Error(
-      Status::solution_failed,
-      fmt::format("the solution failed {}: {}", occasion_, survey_.describe_unsound(extremes_)),
-      "Values must be finite, and density and temperature positive. Lower ns.cfl or "
-      "ns.fixed_dt, refine the mesh there, or set ns.do_denminmax = 1.");
+  throw Error(Status::solution_failed,
+              fmt::format("the solution failed {}: {}", equations_.occasion(),
+                          survey_.describe_unsound(extremes_)),
+              "Values must be finite, and density and temperature positive. Lower ns.cfl or "
+              "ns.fixed_dt, refine the mesh there, or set ns.do_denminmax = 1.");
 }
 
 void Stepper::adopt_state(double time) {

@@ -28,11 +28,10 @@ class Stepper {
   /// Throws an Error with Status::solution_failed if the new state is not usable.
   void step(double time, double dt);
 
-  void set_occasion(const std::string& occasion);
   const Extremes& extremes() const { return extremes_; }
   Survey& survey() { return survey_; }
   NodalProjection& projection() { return projection_; }
-  const Equations& equations() const { return equations_; }
+  Equations& equations() { return equations_; }
 
  private:
   void find_next_state(double dt);
@@ -53,7 +52,6 @@ class Stepper {
   Buffer<double> faces_{"face velocities"};
   Extremes extremes_{};
   bool has_uniform_density_ = false;
-  std::string occasion_ = "at the start";
 };
 
 }  // namespace keel::flow

@@ -15,21 +15,6 @@ namespace {
 
 constexpr double target_volume = 0.5;
 
-CutCell solid_cell() {
-  CutCell cell{.kind = CellKind::solid, .volume_fraction = 0};
-  for (auto& pair : cell.faces) pair[0].aperture = pair[1].aperture = 0;
-  return cell;
-}
-
-CutCell whole_cell() {
-  CutCell cell;
-  for (int d = 0; d < 3; ++d) {
-    cell.faces[d][0].centroid[d] = -0.5;
-    cell.faces[d][1].centroid[d] = 0.5;
-  }
-  return cell;
-}
-
 /// Solves m x = b for a symmetric positive m, given by its rows.
 Real3 solved(const Array<Real3, 3>& m, const Real3& b) {
   const Array<Real3, 3> inverse{cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])};
@@ -39,15 +24,9 @@ Real3 solved(const Array<Real3, 3>& m, const Real3& b) {
 
 }  // namespace
 
-std::size_t WallSurvey::Hash::operator()(const Int3& index) const {
-  std::size_t hash = 0;
-  for (const int part : index) hash = (hash + static_cast<unsigned>(part)) * 0x9E3779B97F4A7C15;
-  return hash;
-}
-
 Int3 WallSurvey::wrapped(Int3 index) const {
   for (int d = 0; d < domain_.dimensions; ++d) {
-    if (domain_.is_periodic[d])
+    if (domain_.is_periodic[d] && (index[d] < 0 || index[d] >= domain_.cells[d]))
       index[d] = (index[d] % domain_.cells[d] + domain_.cells[d]) % domain_.cells[d];
   }
   return index;
@@ -61,33 +40,36 @@ bool WallSurvey::is_inside(const Int3& index) const {
 }
 
 CellKind WallSurvey::kind_around(const Int3& index) {
-  constexpr int tile = 4;
-  const Int3 first{index[0] & -tile, index[1] & -tile, index[2] & -tile};
-  const auto [found, is_new] = tiles_.try_emplace(first);
-  if (is_new) found->second = kind_of({first, {tile, tile, domain_.dimensions > 2 ? tile : 1}});
-  return found->second;
+  return remembered(tiles_[{index[0] >> 2, index[1] >> 2, index[2] >> 2}], [&] {
+    return kind_of(
+        {{index[0] & ~3, index[1] & ~3, index[2] & ~3}, {4, 4, domain_.dimensions > 2 ? 4 : 1}});
+  });
 }
 
 const CutCell& WallSurvey::cell(const Int3& index) {
-  static const CutCell solid = solid_cell();
-  static const CutCell whole = whole_cell();
+  static const CutCell solid = uniform_cell(CellKind::solid);
+  static const CutCell whole = uniform_cell(CellKind::fluid);
   const Int3 place = wrapped(index);
-  if (const CellKind kind = kind_around(place); kind != CellKind::cut) {
-    return kind == CellKind::fluid ? whole : solid;
+  const auto uniform = [](CellKind kind) { return kind == CellKind::fluid ? &whole : &solid; };
+  if (const CellKind kind = kind_around(place); kind != CellKind::cut) return *uniform(kind);
+  const CutCell*& known = known_[place].cell;
+  if (known == nullptr) {
+    const CutCell found = grid_.cell(place);
+    known = found.kind == CellKind::cut ? &cells_.emplace_back(found) : uniform(found.kind);
   }
-  const auto [found, is_new] = cells_.try_emplace(place);
-  if (is_new) found->second = grid_.cell(place);
-  return found->second;
+  return *known;
 }
 
 bool WallSurvey::is_near_wall(const Int3& index) {
   if (kind_around(wrapped(index)) != CellKind::cut || cell(index).kind == CellKind::solid)
     return false;
-  bool is_near = false;
-  for_each_cell(steps(), [&](const Int3& step) {
-    is_near = is_near || cell(shifted(index, step)).kind == CellKind::cut;
+  return remembered(known_[wrapped(index)].is_near_wall, [&] {
+    bool is_near = false;
+    for_each_cell(steps(), [&](const Int3& step) {
+      is_near = is_near || cell(shifted(index, step)).kind == CellKind::cut;
+    });
+    return is_near;
   });
-  return is_near;
 }
 
 WallCell WallSurvey::wall_cell(const Int3& index) {
@@ -134,9 +116,10 @@ const WallSurvey::Merge& WallSurvey::merge_of(const Int3& index) {
   const CutCell& cut = cell(index);
   if (cut.kind != CellKind::cut || cut.volume_fraction >= target_volume || !is_inside(index))
     return none;
-  const auto [found, is_new] = merges_.try_emplace(wrapped(index));
-  Merge& merge = found->second;
-  if (!is_new) return merge;
+  const Merge*& known = known_[wrapped(index)].merge;
+  if (known != nullptr) return *known;
+  Merge& merge = merges_.emplace_back();
+  known = &merge;
 
   struct Way {
     double aperture;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <unordered_map>
 #include <vector>
 
 #include "keel/flow/cut_grid.hpp"
@@ -9,10 +8,12 @@
 namespace keel::flow {
 
 /// Answers questions on the cut cells of one grid, on the host, and remembers the answers. Cells
-/// are numbered from the domain's corner, and may lie beyond it.
+/// are numbered from the domain's corner, and may lie beyond it. Each thread needs its own.
 class WallSurvey {
  public:
   WallSurvey(const Body& body, const Domain& domain) : domain_(domain), grid_(body, domain) {}
+  WallSurvey(const WallSurvey&) = delete;
+  WallSurvey& operator=(const WallSurvey&) = delete;
 
   /// Fluid or solid only if all these cells are, and those around them.
   CellKind kind_of(const mesh::Box& box) const { return grid_.kind_of(box.lower, box.size); }
@@ -37,19 +38,23 @@ class WallSurvey {
   Int3 wrapped(Int3 index) const;
   bool is_inside(const Int3& index) const;
 
-  struct Hash {
-    std::size_t operator()(const Int3& index) const;
-  };
-
  private:
   CellKind kind_around(const Int3& index);
   mesh::Box steps() const { return mesh::Box{.size = {1, 1, 1}}.grown(1, domain_.dimensions); }
 
   Domain domain_;
   CutGrid grid_;
-  std::unordered_map<Int3, CellKind, Hash> tiles_;
-  std::unordered_map<Int3, CutCell, Hash> cells_;
-  std::unordered_map<Int3, Merge, Hash> merges_;
+
+  struct Known {
+    const CutCell* cell = nullptr;
+    const Merge* merge = nullptr;
+    std::optional<bool> is_near_wall;
+  };
+
+  CellMap<std::optional<CellKind>> tiles_;
+  CellMap<Known> known_;
+  std::deque<CutCell> cells_;
+  std::deque<Merge> merges_;
 };
 
 }  // namespace keel::flow

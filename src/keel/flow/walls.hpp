@@ -1,7 +1,6 @@
 #pragma once
 
-#include <map>
-#include <optional>
+#include <span>
 
 #include "keel/flow/wall_survey.hpp"
 #include "keel/mesh/mesh.hpp"
@@ -14,11 +13,14 @@ class Walls {
  public:
   Walls(const Settings& settings, const Int3& block_size);
 
-  bool exist() const { return survey_.has_value(); }
+  bool exist() const { return !surveys_.empty(); }
 
   /// `cut` if the wall touches a block or comes so close that the block must be on the finest
   /// level.
   CellKind kind_of(const mesh::Location& block);
+
+  /// Works that out for many blocks at once, on all threads.
+  void classify(std::span<const mesh::Location> blocks);
 
   /// The tables are built again only if this rank's cut blocks are no longer the same.
   void assign(const mesh::Mesh& mesh);
@@ -37,14 +39,14 @@ class Walls {
   View<const Share> shares() const { return shares_.view(); }
 
  private:
-  class Builder;
+  CellKind find_kind(const mesh::Location& block, int thread) const;
 
   int dimensions_;
   Int3 block_size_;
   int finest_;
   int margin_ = 0;
-  std::optional<WallSurvey> survey_;
-  std::map<std::array<int, 4>, CellKind> kinds_;
+  std::deque<WallSurvey> surveys_;                       ///< One for each thread.
+  std::vector<CellMap<std::optional<CellKind>>> kinds_;  ///< Of the blocks of each level.
   std::vector<mesh::Location> patches_;
   std::vector<Int3> thin_places_;
 

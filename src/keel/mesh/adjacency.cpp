@@ -31,31 +31,42 @@ void for_each_half(const Tree& tree, const Location& block, const Int3& offset,
 
 int device_run_length() { return device().is_gpu ? 1 : run_length; }
 
+std::vector<int> foreign_neighbours(const Mesh& mesh) {
+  std::vector<int> leaves;
+  for (int block = 0; mesh.ranks() > 1 && block < mesh.blocks(); ++block) {
+    for_each_cell(mesh.tree().neighbourhood(), [&](const Int3& offset) {
+      for_each_half(mesh.tree(), mesh.location(block), offset,
+                    [&](const Int3& /*half*/, int leaf, Relation /*how*/) {
+                      if (leaf >= 0 && !mesh.owns(leaf)) leaves.push_back(leaf);
+                    });
+    });
+  }
+  std::sort(leaves.begin(), leaves.end());
+  leaves.erase(std::unique(leaves.begin(), leaves.end()), leaves.end());
+  return leaves;
+}
+
 void Adjacency::assign(const Mesh& mesh) {
   const Tree& tree = mesh.tree();
   dimensions_ = mesh.geometry().dimensions;
   blocks_ = mesh.blocks();
-  const std::vector<Index> per_level = tree.blocks_per_level();
-  has_levels_ = per_level.back() != tree.size();
+  has_levels_ = tree.blocks_per_level().back() != tree.size();
 
   std::vector<Neighbour> table(Index{blocks_} << 2 * dimensions_);
-  std::vector<Location> locations(blocks_);
-  ghosts_.clear();
+  const std::vector<Location> locations = mesh.locations();
+  ghosts_ = foreign_neighbours(mesh);
   for (int block = 0; block < blocks_; ++block) {
-    locations[block] = mesh.location(block);
     for_each_cell(tree.neighbourhood(), [&](const Int3& offset) {
       for_each_half(tree, locations[block], offset, [&](const Int3& half, int leaf, Relation how) {
         const int within = half[0] + 1 + 4 * (half[1] + 1) + 16 * (half[2] + dimensions_ - 2);
         table[(Index{block} << 2 * dimensions_) + within] = {leaf, how};
-        if (leaf >= 0 && !mesh.owns(leaf)) ghosts_.push_back(leaf);
       });
     });
   }
-  std::sort(ghosts_.begin(), ghosts_.end());
-  ghosts_.erase(std::unique(ghosts_.begin(), ghosts_.end()), ghosts_.end());
-  const int first_leaf = mesh.first_leaf();
+
+  first_leaf_ = mesh.first_leaf();
   const auto slot_of = [&](int leaf) {
-    if (mesh.owns(leaf)) return leaf - first_leaf;
+    if (mesh.owns(leaf)) return leaf - first_leaf_;
     const auto ghost = std::lower_bound(ghosts_.begin(), ghosts_.end(), leaf);
     return blocks_ + 1 + static_cast<int>(ghost - ghosts_.begin());
   };
@@ -70,7 +81,7 @@ void Adjacency::assign(const Mesh& mesh) {
   routes_.clear();
   if (ghosts_.empty()) return;
   for (int block = 0; block < blocks_; ++block) {
-    list_layers(mesh, first_leaf + block, block, outgoing_);
+    list_layers(mesh, first_leaf_ + block, block, outgoing_);
   }
   std::stable_sort(outgoing_.begin(), outgoing_.end(),
                    [](const Layer& a, const Layer& b) { return a.rank < b.rank; });

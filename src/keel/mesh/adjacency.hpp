@@ -63,6 +63,9 @@ struct AdjacencyView {
   }
 };
 
+/// In order, the leaves of other ranks that touch this one's.
+std::vector<int> foreign_neighbours(const Mesh& mesh);
+
 class Adjacency {
  public:
   enum class Points { cells, nodes, faces };
@@ -73,6 +76,9 @@ class Adjacency {
   /// Our blocks and then, if other ranks have any that touch them, one empty slot and those.
   int slots() const {
     return blocks_ + (ghosts_.empty() ? 0 : 1 + static_cast<int>(ghosts_.size()));
+  }
+  int leaf_in(int slot) const {
+    return slot < blocks_ ? first_leaf_ + slot : ghosts_[slot - blocks_ - 1];
   }
   bool has_levels() const { return has_levels_; }
   int dimensions() const { return dimensions_; }
@@ -110,6 +116,7 @@ class Adjacency {
 
   int dimensions_ = 0;
   int blocks_ = 0;
+  int first_leaf_ = 0;
   bool has_levels_ = false;
   std::vector<int> ghosts_;  ///< Their leaves, in order.
   Buffer<Neighbour> table_{"mesh tables"};

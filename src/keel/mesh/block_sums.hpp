@@ -52,6 +52,32 @@ struct ReduceBlocks {
   }
 };
 
+/// Combines all ranks' values along a binary tree over their places, of which this rank's first is
+/// `first`. That keeps the rounding error small and the same on any ranks, which send only the
+/// roots of their whole subtrees. Collective.
+template <class Terms, class Result>
+Result combine_in_pairs(const std::vector<Result>& values, Index first) {
+  struct Subtree {
+    Index first;
+    Index size;
+    Result result;
+  };
+  std::vector<Subtree> roots;
+  const auto add = [&](Subtree tree) {
+    for (; !roots.empty() && roots.back().size == tree.size &&
+           roots.back().first % (2 * tree.size) == 0;
+         roots.pop_back())
+      tree = {roots.back().first, 2 * tree.size, Terms::combine(roots.back().result, tree.result)};
+    roots.push_back(tree);
+  };
+  for (const Result& value : values) add({first++, 1, value});
+  for (const Subtree& tree : ranks::gather(std::exchange(roots, {}))) add(tree);
+  Result total = roots.back().result;
+  for (auto root = roots.rbegin() + 1; root != roots.rend(); ++root)
+    total = Terms::combine(root->result, total);
+  return total;
+}
+
 /// The combination of the terms of all cells, on every rank. `Terms::weighted(result, volume)`
 /// applies a cell's volume. Collective.
 template <class Terms>
@@ -73,14 +99,7 @@ typename Terms::Result reduce_field(const Mesh& mesh, const BlockField& field, H
     const int level = mesh.location(static_cast<int>(tile / tiling.per_item())).level;
     partial[tile] = Terms::weighted(partial[tile], geometry.cell_volume(level));
   }
-  // Adding in pairs keeps the rounding error from growing with the number of blocks.
-  partial = ranks::gather(partial);
-  for (std::size_t gap = 1; gap < partial.size(); gap *= 2) {
-    for (std::size_t i = 0; i + gap < partial.size(); i += 2 * gap) {
-      partial[i] = Terms::combine(partial[i], partial[i + gap]);
-    }
-  }
-  return partial[0];
+  return combine_in_pairs<Terms>(partial, Index{mesh.first_leaf()} * tiling.per_item());
 }
 
 /// The base of Terms whose result is N integrals over the volume.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "keel/mesh/tree.hpp"
+#include "keel/runtime/ranks.hpp"
 
 namespace keel::mesh {
 
@@ -13,6 +14,9 @@ class Mesh {
  public:
   Mesh(Tree tree, int rank, int ranks)
       : tree_(std::make_shared<const Tree>(std::move(tree))), rank_(rank), ranks_(ranks) {}
+
+  /// As this process sees it.
+  explicit Mesh(Tree tree) : Mesh(std::move(tree), ranks::rank(), ranks::size()) {}
 
   /// The same tree as another rank would see it.
   Mesh seen_by(int rank, int ranks) const {
@@ -31,6 +35,12 @@ class Mesh {
   int first_leaf() const { return first_leaf(rank_); }
   int blocks() const { return first_leaf(rank_ + 1) - first_leaf(); }
   const Location& location(int block) const { return tree_->location(first_leaf() + block); }
+
+  std::vector<Location> locations() const {
+    std::vector<Location> all(blocks());
+    for (int block = 0; block < blocks(); ++block) all[block] = location(block);
+    return all;
+  }
 
   int owner(int leaf) const {
     return static_cast<int>((Index{leaf + 1} * ranks_ - 1) / tree_->size());

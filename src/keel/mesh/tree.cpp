@@ -130,8 +130,9 @@ std::optional<Tree> Tree::with_leaves(const Geometry& geometry, std::span<const 
 std::optional<Tree> Tree::adapted(std::span<const Wish> wishes) const {
   std::vector<int> parents;
   for (int first = 0; first + geometry_.children() <= size(); ++first) {
+    if (wishes[first] != Wish::merge) continue;
     const auto& [level, at] = location(first);
-    if (wishes[first] != Wish::merge || level == 0 || ((at[0] | at[1] | at[2]) & 1) != 0) continue;
+    if (level == 0 || ((at[0] | at[1] | at[2]) & 1) != 0) continue;
     bool may_merge = true;
     for (int leaf = first; may_merge && leaf < first + geometry_.children(); ++leaf) {
       may_merge = wishes[leaf] == Wish::merge && location(leaf).level == level;
@@ -141,11 +142,13 @@ std::optional<Tree> Tree::adapted(std::span<const Wish> wishes) const {
     }
     if (may_merge) parents.push_back(find({level - 1, halved(at)}).node);
   }
-  if (parents.empty() && std::find(wishes.begin(), wishes.end(), Wish::split) == wishes.end()) {
-    return std::nullopt;
-  }
+  const std::size_t splits = std::count(wishes.begin(), wishes.end(), Wish::split);
+  if (parents.empty() && splits == 0) return std::nullopt;
 
-  Tree next = *this;
+  // With room for the splits, and as many again for the balance, the nodes are copied only once.
+  Tree next;
+  next.nodes_.reserve(nodes_.size() + 2 * splits * geometry_.children());
+  next = *this;
   for (int leaf = 0; leaf < size(); ++leaf) {
     if (wishes[leaf] == Wish::split) next.split(leaves_[leaf]);
   }
@@ -162,16 +165,6 @@ std::optional<Tree> Tree::adapted(std::span<const Wish> wishes) const {
   }
   next.number_leaves();
   return next;
-}
-
-std::vector<Index> Tree::blocks_per_level() const {
-  std::vector<Index> counts;
-  for (int leaf = 0; leaf < size(); ++leaf) {
-    const std::size_t level = location(leaf).level;
-    if (level >= counts.size()) counts.resize(level + 1);
-    ++counts[level];
-  }
-  return counts;
 }
 
 Tree::Found Tree::find(const Location& location) const {
@@ -235,13 +228,19 @@ bool Tree::touches_finer(const Location& block) const {
 
 void Tree::number_leaves() {
   leaves_.clear();
+  leaves_.reserve(leaf_count_);
+  blocks_per_level_.assign(deepest_level + 1, 0);
   const auto visit = [&](const auto& self, int node) -> void {
     const int first_child = nodes_[node].first_child;
     nodes_[node].leaf = first_child < 0 ? size() : -1;
-    if (first_child < 0) return leaves_.push_back(node);
+    if (first_child < 0) {
+      ++blocks_per_level_[nodes_[node].location.level];
+      return leaves_.push_back(node);
+    }
     for (int child = 0; child < geometry_.children(); ++child) self(self, first_child + child);
   };
   for (const int root : roots_in_order_) visit(visit, root);
+  while (blocks_per_level_.back() == 0) blocks_per_level_.pop_back();
 }
 
 }  // namespace keel::mesh

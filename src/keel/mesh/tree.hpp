@@ -48,7 +48,8 @@ class Tree {
   const Geometry& geometry() const { return geometry_; }
   int size() const { return static_cast<int>(leaves_.size()); }
   const Location& location(int leaf) const { return nodes_[leaves_[leaf]].location; }
-  std::vector<Index> blocks_per_level() const;
+  const std::vector<Index>& blocks_per_level() const { return blocks_per_level_; }
+  int finest_level() const { return static_cast<int>(blocks_per_level_.size()) - 1; }
 
   Found find(const Location& location) const;
 
@@ -78,6 +79,8 @@ class Tree {
     int leaf = -1;
   };
 
+  Tree() = default;
+
   void split(int node);
   void refine_to(const Location& location);
   bool touches_finer(const Location& block) const;
@@ -88,6 +91,7 @@ class Tree {
   std::vector<int> roots_in_order_;
   std::vector<int> leaves_;
   std::vector<int> free_families_;
+  std::vector<Index> blocks_per_level_;
   Index leaf_count_ = 0;
 };
 

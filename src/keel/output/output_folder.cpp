@@ -4,12 +4,31 @@
 
 #include <algorithm>
 
+#include "keel/output/console.hpp"
 #include "keel/output/files.hpp"
 #include "keel/runtime/ranks.hpp"
 
 namespace keel {
 
 namespace fs = std::filesystem;
+
+fs::path name_for_old(const fs::path& path) {
+  for (int n = 1;; ++n) {
+    fs::path name = fmt::format("{}.old-{}", path.string(), n);
+    if (!fs::exists(name)) return name;
+  }
+}
+
+void keep_aside(const fs::path& path) {
+  ranks::on_root([&] {
+    if (!fs::is_regular_file(path)) return;
+    const fs::path name = name_for_old(path);
+    std::error_code failure;
+    fs::rename(path, name, failure);
+    if (failure) throw write_failure(name, failure.message());
+    say(fmt::format("An earlier run's {} is kept as {}.", path.string(), name.string()));
+  });
+}
 
 fs::path OutputFolder::reserve(const std::string& name, const std::vector<fs::path>& excused) {
   fs::path path = (folder_ / name).lexically_normal();

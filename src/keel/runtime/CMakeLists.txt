@@ -1,7 +1,7 @@
 keel_add_layer(runtime
   SOURCES bandwidth.kernels.cpp cpu_backend.cpp cpu_check.cpp device.cpp error.cpp exchange.cpp
           gpu_diagnosis.cpp host.cpp launch.cpp memory.cpp profile.cpp ranks.cpp sizes.cpp
-          device_choice.cpp pointers.cpp route.cpp strided_copy.cpp
+          device_choice.cpp pointers.cpp route.cpp strided_copy.cpp threads.cpp
   PRIVATE MPI::MPI_CXX keel_gpu_runtime ${CMAKE_DL_LIBS})
 
 if(NOT KEEL_GPU STREQUAL "none")

@@ -45,7 +45,7 @@ struct CellOperator {
 
 class CellMultigrid {
  public:
-  /// Keeps its memory from one mesh to the next. `adjacency` must outlive its use here.
+  /// Keeps its memory from one mesh to the next. `adjacency` must outlive its use here. Collective.
   void assign(const Mesh& mesh, Adjacency& adjacency);
 
   /// Derives the coarser grids. Faces between levels must have been matched. Collective.
@@ -65,8 +65,8 @@ class CellMultigrid {
   /// z = an approximation of (A / typical)^-1 r. Collective.
   void precondition(const CellOperator& a, View<float> z, View<const double> r);
 
-  /// For a caller that brings its own finest grid: fill second_grid().b, run cycle_from_second(),
-  /// and read second_grid().x.
+  /// For a caller that brings its own finest grid: fill second_grid().b, then run
+  /// cycle_from_second().
   struct Grid {
     FlatShape shape;
     Coarsening from_finer;
@@ -75,7 +75,7 @@ class CellMultigrid {
     Buffer<float> spare{"multigrid"};
   };
   Grid& second_grid() { return grids_[1]; }
-  void cycle_from_second(const CellOperator& a);
+  void cycle_from_second(const CellOperator& a, View<float> x);
 
  private:
   Couplings<float> couplings(const CellOperator& a, int grid) const;

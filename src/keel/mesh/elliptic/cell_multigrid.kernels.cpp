@@ -187,7 +187,7 @@ KEEL_LAUNCHES void CellMultigrid::assign(const Mesh& mesh, Adjacency& adjacency)
     if (last_ > 0 && (is_small || shift == Int3{})) break;
     for (int d = 0; d < 3; ++d) size[d] >>= shift[d];
   }
-  graph_.assign(mesh, size);
+  graph_.assign(mesh, adjacency, grids_[last_].shape);
 }
 
 KEEL_LAUNCHES Couplings<double> CellMultigrid::exact(const CellOperator& a) const {
@@ -291,14 +291,14 @@ KEEL_LAUNCHES void CellMultigrid::precondition(const CellOperator& a, View<float
   cycle(a, 0, z);
 }
 
-KEEL_LAUNCHES void CellMultigrid::cycle_from_second(const CellOperator& a) {
+KEEL_LAUNCHES void CellMultigrid::cycle_from_second(const CellOperator& a, View<float> x) {
   const Couplings<float> all = couplings(a, 1);
   Grid& grid = grids_[1];
   with_stencil<false>(all, false, [&]<class Stencil>(const Stencil& stencil) {
     walk_wide(last_ > 1 ? adjacency_->blocks() : 0, all.shape.cells(), 8 + coefficient_bytes(all),
               StartSweep<Stencil>{stencil, {}, grid.b.view(), grid.spare.view(), weights(a, 1)[0]});
   });
-  cycle(a, 1, grid.x.view());
+  cycle(a, 1, x);
 }
 
 KEEL_LAUNCHES void CellMultigrid::relax(const CellOperator& a, int grid, View<float> to,

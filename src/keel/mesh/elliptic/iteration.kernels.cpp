@@ -89,7 +89,7 @@ KEEL_LAUNCHES Iteration::~Iteration() = default;
 
 KEEL_LAUNCHES void Iteration::assign(const Mesh& mesh, const Adjacency& adjacency) {
   State& s = *state_;
-  const int finest = static_cast<int>(mesh.tree().blocks_per_level().size()) - 1;
+  const int finest = mesh.tree().finest_level();
   s.shape = adjacency.shape(mesh.geometry().block_size);
   s.locations = finest > 0 ? adjacency.view().locations : View<const Location>();
   s.blocks = mesh.blocks();

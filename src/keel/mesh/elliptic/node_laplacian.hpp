@@ -3,6 +3,8 @@
 // that grid serves as the coarse grid here, and one hierarchy does for both kinds of unknown.
 #pragma once
 
+
+
 #include "keel/mesh/elliptic/cell_multigrid.hpp"
 #include "keel/mesh/elliptic/elements.hpp"
 #include "keel/mesh/node_sharing.hpp"
@@ -46,7 +48,7 @@ class NodeLaplacian {
   NodeSharing& sharing() { return sharing_; }
 
   /// Takes partial values to their owners, as the other functions need of a residual. Collective.
-  void collect(View<double> values) { sharing_.collect(values, scale_.view()); }
+  void collect(View<double> values) { sharing_.collect(values, scale()); }
 
   /// image = A x, for whole x, whose hanging nodes are not read. Collective.
   void apply(View<double> image, View<const float> x);
@@ -63,9 +65,24 @@ class NodeLaplacian {
   Elements<T> elements(View<const T> weights) const;
   Elements<float> narrow_elements() const;
 
-  /// to = (from, if it is kept) + weight * (r - A from) / diagonal
-  void relax(View<float> to, View<const float> from, bool keeps, View<const double> r,
-             float weight);
+  /// How nodes take values from the coarse grid: each cell around one counts for its share of the
+  /// diagonal, times the bias of the corner at which it holds the node.
+  struct Transfer {
+    Array<float, 8> bias;
+    /// 1 / the sum of those; negative at all copies but the owner, -1 where a node hangs, 0 where
+    /// it is fixed.
+    Buffer<float> scale{"solver coefficients"};
+    Buffer<float> correction{"multigrid"};  ///< On the second grid.
+  };
+
+  void choose_transfers(const Geometry& geometry);
+
+  /// 1 / diagonal, in that form.
+  View<const float> scale() const { return transfers_[0].scale.view(); }
+
+  /// to = (from, if it is kept) + weight * (r - A from) * |scale|
+  void relax(View<float> to, View<const float> from, bool keeps, View<const double> r, float weight,
+             View<const float> scale);
 
   int first() const { return shape_.node(0, {}); }
   int end() const { return shape_.node(blocks_, {}); }
@@ -79,9 +96,8 @@ class NodeLaplacian {
   Buffer<float> narrow_weights_{"solver coefficients"};
   Buffer<PartialCell> partial_{"solver coefficients"};
   Buffer<CutRow> cut_rows_{"solver coefficients"};
-  /// 1 / diagonal; negative at all copies but the owner, -1 where a node hangs, 0 where it is
-  /// fixed.
-  Buffer<float> scale_{"solver coefficients"};
+  /// The first has no bias. If there are others, the cycle uses those.
+  std::vector<Transfer> transfers_;
   Buffer<float> spare_{"multigrid"};
   /// Single precision cannot hold the means at hanging nodes exactly.
   Buffer<double> widened_{"multigrid"};

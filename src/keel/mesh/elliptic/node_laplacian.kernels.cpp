@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "keel/mesh/elliptic/node_stencil.hpp"
 #include "keel/mesh/elliptic/smoothing.hpp"
 
@@ -47,6 +49,7 @@ struct FillCutRows {
 template <int D>
 struct SumDiagonal {
   NodeStencil<D, float> stencil;
+  Array<float, 8> bias;
   int first;
   View<float> diagonal;
 
@@ -55,7 +58,8 @@ struct SumDiagonal {
     float sum = 0;
     KEEL_UNROLL
     for (int corner = 0; corner < 1 << D; ++corner) {
-      sum += stencil.diagonal_share(stencil.a.weights[at - stencil.step_to(corner)], corner);
+      sum += bias[corner] *
+             stencil.diagonal_share(stencil.a.weights[at - stencil.step_to(corner)], corner);
     }
     diagonal[at] = sum;
   }
@@ -123,10 +127,12 @@ struct RelaxNodes {
 struct SpreadToCells {
   Coarsening join;
   View<const float> correction;
+  float factor;
   View<float> of_cells;
 
   KEEL_INLINE void operator()(int block, const Int3& cell) const {
-    of_cells[join.fine.node(block, cell)] = correction[join.coarse.cell(block, join.parent(cell))];
+    of_cells[join.fine.node(block, cell)] =
+        factor * correction[join.coarse.cell(block, join.parent(cell))];
   }
 };
 
@@ -136,6 +142,7 @@ struct SpreadToCells {
 template <int D>
 struct InterpolateToNodes {
   NodeStencil<D, float> stencil;
+  Array<float, 8> bias;
   View<const float> of_cells;
   View<const float> scale;
   View<float> x;
@@ -148,7 +155,7 @@ struct InterpolateToNodes {
       const Run<float> weight =
           load_run<float>(stencil.a.weights, at - stencil.step_to(corner), count);
       least = min(least, weight);
-      sum += max(weight, Run<float>(0)) *
+      sum += bias[corner] * max(weight, Run<float>(0)) *
              load_run<float>(of_cells, at - stencil.step_to(corner), count);
     }
     sum *= stencil.a.entry[0];
@@ -176,6 +183,7 @@ struct InterpolateToNodes {
 template <int D>
 struct RestrictFromNodes {
   NodeStencil<D, float> stencil;
+  Array<float, 8> bias;
   Coarsening join;
   View<const float> scaled_residual;
   View<float> b;
@@ -191,7 +199,8 @@ struct RestrictFromNodes {
       }
       float corners = 0;
       KEEL_UNROLL
-      for (int c = 0; c < 1 << D; ++c) corners += scaled_residual[origin + stencil.step_to(c)];
+      for (int c = 0; c < 1 << D; ++c)
+        corners += bias[c] * scaled_residual[origin + stencil.step_to(c)];
       sum += weight * stencil.a.entry[0] * corners;
     });
     b[join.coarse.cell(block, parent)] = sum;
@@ -205,6 +214,42 @@ struct RestrictFromNodes {
     return sum;
   }
 };
+
+namespace {
+
+/// A bit for each axis.
+struct LeaningAxes {
+  unsigned periodic = 0;
+  unsigned walled = 0;
+};
+
+/// Without leaning, iterations grow with the cells' length. With it, each walled axis doubles the
+/// coarse work, which pays from the lengths given here.
+LeaningAxes axes_to_lean_along(const Geometry& geometry) {
+  constexpr double for_periodic = 1.5;
+  constexpr double for_one_walled = 6;
+  constexpr double for_two_walled = 32;
+  double narrowest = HUGE_VAL;
+  for (int d = 0; d < geometry.dimensions; ++d)
+    narrowest = std::min(narrowest, geometry.cell_width(0, d));
+  LeaningAxes axes;
+  std::vector<std::pair<double, unsigned>> walled(2, {1.0, 0U});
+  for (int d = 0; d < geometry.dimensions; ++d) {
+    const double length = geometry.cell_width(0, d) / narrowest;
+    if (geometry.sides[d][0] != Side::periodic) {
+      walled.emplace_back(length, 1U << d);
+    } else if (length >= for_periodic) {
+      axes.periodic |= 1U << d;
+    }
+  }
+  std::sort(walled.rbegin(), walled.rend());
+  if (walled[0].first >= std::max(for_one_walled, 2 * walled[1].first))
+    axes.walled = walled[0].second;
+  if (walled[1].first >= for_two_walled) axes.walled = walled[0].second | walled[1].second;
+  return axes;
+}
+
+}  // namespace
 
 KEEL_LAUNCHES void NodeLaplacian::assign(const Mesh& mesh, Adjacency& adjacency,
                                          const NodeSharing::FixedSides& fixed,
@@ -223,9 +268,30 @@ KEEL_LAUNCHES void NodeLaplacian::assign(const Mesh& mesh, Adjacency& adjacency,
   widened_.reset(adjacency.has_levels() ? shape_.node_count() : 0);
   weights_.reset(shape_.node_count());
   zero(weights_.view());
-  for (Buffer<float>* values : {&narrow_weights_, &scale_, &spare_}) {
+  if (transfers_.empty()) choose_transfers(geometry);
+  std::vector arrays{&narrow_weights_, &spare_};
+  for (Transfer& transfer : transfers_) arrays.push_back(&transfer.scale);
+  for (Buffer<float>* values : arrays) {
     values->reset(shape_.node_count());
     zero(values->view());
+  }
+}
+
+/// Along an axis on which cells are long, the second grid is no coarser, and a mean of two of its
+/// cells cannot hold what alternates from node to node. So each node leans on one. Between walls
+/// there is a node more than there are cells, and the cycle runs once more, leaning the other way.
+/// Cut cells are never long.
+KEEL_LAUNCHES void NodeLaplacian::choose_transfers(const Geometry& geometry) {
+  constexpr double other_side = 0.05;
+  const auto [periodic, walled] = axes_to_lean_along(geometry);
+  const unsigned leaning = periodic | walled;
+  transfers_.emplace_back().bias = {1, 1, 1, 1, 1, 1, 1, 1};
+  for (unsigned favoured = 0; leaning != 0 && favoured < 8; ++favoured) {
+    if ((favoured & ~walled) != 0) continue;
+    Array<float, 8>& bias = transfers_.emplace_back().bias;
+    for (int corner = 0; corner < 8; ++corner)
+      bias[corner] = static_cast<float>(
+          std::pow(other_side, __builtin_popcount((corner ^ favoured) & leaning)));
   }
 }
 
@@ -259,11 +325,14 @@ KEEL_LAUNCHES void NodeLaplacian::prepare(double typical) {
     for_each({cut_rows_.size(), cut_rows_.size() * bytes_of<CutRow>},
              FillCutRows<decltype(d)::value>{partial_.view(), metric_, 1 / typical,
                                              narrow_elements().eigenvalue, cut_rows_.view()});
-    for_each({end() - first(), 8 * size},
-             SumDiagonal<decltype(d)::value>{{narrow_elements()}, first(), scale_.view()});
+    for (Transfer& transfer : transfers_) {
+      const View<float> sums = transfer.scale.view();
+      for_each({end() - first(), 8 * size},
+               SumDiagonal<decltype(d)::value>{{narrow_elements()}, transfer.bias, first(), sums});
+      sharing_.share(sums);
+      for_each({size, 9 * size}, InvertDiagonal{sharing_.roles(), sums});
+    }
   });
-  sharing_.share(scale_.view());
-  for_each({size, 9 * size}, InvertDiagonal{sharing_.roles(), scale_.view()});
 }
 
 KEEL_LAUNCHES void NodeLaplacian::apply(View<double> image, View<const float> x) {
@@ -293,13 +362,14 @@ KEEL_LAUNCHES void NodeLaplacian::subtract_image(View<double> values, View<const
 }
 
 KEEL_LAUNCHES void NodeLaplacian::relax(View<float> to, View<const float> from, bool keeps,
-                                        View<const double> r, float weight) {
+                                        View<const double> r, float weight,
+                                        View<const float> scale) {
   with_dimensions(shape_.dimensions(), [&](auto d) {
     walk_range(first(), end(), 24,
                RelaxNodes<decltype(d)::value>{
-                   {narrow_elements()}, r, scale_.view(), from, to, keeps ? 1.0F : 0.0F, weight});
+                   {narrow_elements()}, r, scale, from, to, keeps ? 1.0F : 0.0F, weight});
   });
-  sharing_.share(to, scale_.view());
+  sharing_.share(to, scale);
 }
 
 KEEL_LAUNCHES void NodeLaplacian::precondition(CellMultigrid& multigrid, const CellOperator& coarse,
@@ -309,19 +379,29 @@ KEEL_LAUNCHES void NodeLaplacian::precondition(CellMultigrid& multigrid, const C
   const float weight = 4 / (3 * all.eigenvalue);
   const View<float> x = spare_.view();
   CellMultigrid::Grid& grid = multigrid.second_grid();
-  walk_range(first(), end(), 16, StartNodes{r, scale_.view(), x, weight});
-  sharing_.share(x, scale_.view());
-  relax(z, x, false, r, 1);
+  walk_range(first(), end(), 16, StartNodes{r, scale(), x, weight});
+  sharing_.share(x, scale());
+  // The corrections are averaged. One after another, they would not be positive at a jump in sigma.
+  const std::span used = std::span(transfers_).subspan(transfers_.size() > 1 ? 1 : 0);
+  const float share = 1 / static_cast<float>(used.size());
   with_dimensions(shape_.dimensions(), [&](auto d) {
     constexpr int D = decltype(d)::value;
-    walk(blocks_, grid.shape.cells(), 4 + (8 << D),
-         RestrictFromNodes<D>{{all}, grid.from_finer, z, grid.b.view()});
-    multigrid.cycle_from_second(coarse);
-    walk(blocks_, shape_.cells(), 5, SpreadToCells{grid.from_finer, grid.x.view(), z});
-    walk_range(first(), end(), 20, InterpolateToNodes<D>{{all}, z, scale_.view(), x});
+    for (Transfer& transfer : used) {
+      relax(z, x, false, r, 1, transfer.scale.view());
+      walk(blocks_, grid.shape.cells(), 4 + (8 << D),
+           RestrictFromNodes<D>{{all}, transfer.bias, grid.from_finer, z, grid.b.view()});
+      transfer.correction.reset(grid.shape.cell_count());
+      multigrid.cycle_from_second(coarse, transfer.correction.view());
+    }
+    for (const Transfer& transfer : used) {
+      walk(blocks_, shape_.cells(), 5,
+           SpreadToCells{grid.from_finer, transfer.correction.view(), share, z});
+      walk_range(first(), end(), 20,
+                 InterpolateToNodes<D>{{all}, transfer.bias, z, transfer.scale.view(), x});
+      sharing_.share(x, transfer.scale.view());
+    }
   });
-  sharing_.share(x, scale_.view());
-  relax(z, x, true, r, weight);
+  relax(z, x, true, r, weight, scale());
 }
 
 }  // namespace keel::mesh
