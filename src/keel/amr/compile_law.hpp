@@ -100,7 +100,9 @@ class KernelsFor final : public LawKernels {
             .dimensions = stage.in.dimensions,
             .depth = stage.depth(),
             .group_width = group_width(L::size),
-            .has_scalars = stage.scalars > 0,
+            .scalar_weights = stage.scalars == 0 ? 0
+                              : L::carrier >= 0  ? 1
+                                                 : 2,
             .has_marks = stage.has_marks()};
   }
 

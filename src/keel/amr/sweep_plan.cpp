@@ -19,6 +19,8 @@ Sweep sweep_of(const Int3& tile, int axis, int depth) {
     return {1, tile[0], tile[0] * tile[1]};
   };
   Sweep sweep{.padded = mesh::Extent(mesh::replaced(tile, axis, tile[axis] + 2 * depth))};
+  const Int3 size = sweep.padded.size();
+  sweep.in_scratch_order = mesh::Extent(axis == 1 ? Int3{size[0], size[2], size[1]} : size);
   sweep.cell_stride = strides(tile[0] + 2 * depth);
   sweep.step = sweep.cell_stride[axis];
   // Packs must run straight through the ends of the rows; single threads can skip them.
@@ -47,8 +49,10 @@ ScratchLayout layout_of(const Array<Sweep, 3>& sweeps, int cells, int axes_at_on
   layout.upper_at = layout.lower_at + width * layout.face_room;
   layout.sums_at = layout.upper_at + width * layout.face_room;
   layout.weights_at = layout.sums_at + width * layout.sum_room;
+  layout.weights_per_axis = needs.scalar_weights * layout.face_room;
+  layout.densities_at = layout.weights_at + axes_at_once * layout.weights_per_axis;
   layout.marks_at =
-      layout.weights_at + (needs.has_scalars ? 2 * axes_at_once * layout.face_room : 0);
+      layout.densities_at + (needs.scalar_weights == 1 && device().is_gpu ? layout.cell_room : 0);
   layout.zones_at =
       round_up(layout.marks_at + (needs.has_marks ? layout.cell_room + layout.face_room : 0), 2);
   layout.end = layout.zones_at + zone_room;

@@ -15,10 +15,11 @@ KEEL_INLINE constexpr int group_width(int coupled) { return coupled > 0 ? couple
 KEEL_INLINE constexpr int interleaved_width(int width) { return width | 1; }
 
 struct Sweep {
-  mesh::Extent padded;  ///< The tile and its halo along the axis.
-  Int3 cell_stride;     ///< Of the padded tile.
-  Int3 face_stride;     ///< Of the face values, which reach one cell past the tile on each side.
-  int step;             ///< From a cell to the next along the axis, in either array.
+  mesh::Extent padded;            ///< The tile and its halo along the axis.
+  mesh::Extent in_scratch_order;  ///< The same, with y and z swapped if the axis is y.
+  Int3 cell_stride;               ///< Of the padded tile.
+  Int3 face_stride;  ///< Of the face values, which reach one cell past the tile on each side.
+  int step;          ///< From a cell to the next along the axis, in either array.
   int face_values;
   Divisor face_row;
   int skipped_per_row;  ///< Halo cells that need no face values.
@@ -33,6 +34,8 @@ struct ScratchLayout {
   int upper_at = 0;
   int sums_at = 0;
   int weights_at = 0;
+  int weights_per_axis = 0;
+  int densities_at = 0;
   int marks_at = 0;
   int zones_at = 0;
   int end = 0;
@@ -45,7 +48,7 @@ struct SweepNeeds {
   int dimensions;
   int depth;
   int group_width;
-  bool has_scalars;
+  int scalar_weights;  ///< On each face: none, a mass flux, or one for each side.
   bool has_marks;
 
   friend bool operator==(const SweepNeeds&, const SweepNeeds&) = default;

@@ -5,6 +5,7 @@
 #include "keel/amr/stage.hpp"
 #include "keel/amr/sweep_plan.hpp"
 #include "keel/mesh/gather.hpp"
+#include "keel/runtime/team_threads.hpp"
 
 namespace keel::amr {
 
@@ -17,6 +18,11 @@ struct Group {
   int scalars = 0;
 
   KEEL_INLINE int count() const { return coupled ? L::size : scalars; }
+
+  /// The group after this one, of a law with so many scalars. It may be empty.
+  KEEL_INLINE Group<L, false> next(int all_scalars) const {
+    return {first + count(), min(width, L::size + all_scalars - first - count())};
+  }
 
   /// The member that takes a place during a sweep, or the place of a member: the component along
   /// the axis trades places with the vector's first.
@@ -40,10 +46,9 @@ template <class L, class Visit>
 KEEL_INLINE void for_each_group(int scalars, const Visit& visit) {
   visit(Group<L, true>{});
   if constexpr (CarriesScalars<L>) {
-    constexpr int width = group_width(L::size);
-    for (int done = 0; done < scalars; done += width) {
-      visit(Group<L, false>{L::size + done, min(width, scalars - done)});
-    }
+    for (auto group = Group<L, true>{}.next(scalars); group.count() > 0;
+         group = group.next(scalars))
+      visit(group);
   }
 }
 
@@ -106,14 +111,36 @@ struct Sweeper {
   int axis;
   int weights_at;
 
-  /// Leaves the fluxes of the tile at `corner` in fluxes(). The zones must have been looked up.
-  KEEL_INLINE void take_fluxes(int block, const Int3& corner) const {
+  /// A GPU starts to copy the cells of the tile at `corner`, and has other work to do until they
+  /// are there. The zones must have been looked up.
+  KEEL_INLINE void request_cells(const Int3& corner) const {
+    if constexpr (lanes<double> == 1) {
+      const Int3 first = padded_corner(corner);
+      team.for_each(sweep.padded.volume(), [&](int at) {
+        const Int3 turned = sweep.in_scratch_order.cell(at);
+        const Int3 cell =
+            mesh::shifted(first, axis == 1 ? Int3{turned[0], turned[2], turned[1]} : turned);
+        const mesh::Cursor from = zone_of(mesh::offset_of(cell, stage.in.block_size)).cursor(cell);
+        group.for_each([&](int place) {
+          start_value_copy(scratch[cells().at(place, at)], from[component(place)]);
+        });
+        if constexpr (is_per_density)
+          start_value_copy(scratch[layout.densities_at + at], from[L::carrier]);
+      });
+    }
+  }
+
+  /// Leaves the fluxes of the requested tile in fluxes(). `request_next` is called as soon as the
+  /// cells' room is free.
+  template <class Request>
+  KEEL_INLINE void take_fluxes(int block, const Int3& corner, const Request& request_next) const {
     if (group.count() > 0) {
-      gather(block, mesh::replaced(corner, axis, mesh::along(corner, axis) - stage.depth()));
+      gather(block, padded_corner(corner));
       team.barrier();
       reconstruct_all();
     }
     team.barrier();
+    request_next();
     for_each_pack(sweep.face_values - sweep.step, [&](int face) {
       if constexpr (Members::is_coupled) {
         solve_coupled(face);
@@ -131,6 +158,18 @@ struct Sweeper {
   KEEL_INLINE int face_of(const Int3& cell) const { return offset_in(cell, sweep.face_stride); }
 
  private:
+  static constexpr bool is_per_density = !Members::is_coupled && L::carrier >= 0;
+
+  KEEL_INLINE int component(int place) const { return group.first + group.turned(place, axis); }
+
+  KEEL_INLINE Int3 padded_corner(const Int3& corner) const {
+    return mesh::replaced(corner, axis, mesh::along(corner, axis) - stage.depth());
+  }
+
+  KEEL_INLINE const mesh::Zone& zone_of(const Int3& offset) const {
+    return zones_in(scratch, layout)[3 * axis + 1 + mesh::along(offset, axis)];
+  }
+
   KEEL_INLINE Scratch cells() const { return {scratch, 0, layout.cell_room}; }
   KEEL_INLINE Scratch lower() const { return {scratch, layout.lower_at, layout.face_room}; }
   KEEL_INLINE Scratch upper() const { return {scratch, layout.upper_at, layout.face_room}; }
@@ -148,30 +187,45 @@ struct Sweeper {
     return state;
   }
 
+  template <class ValueAt, class Density>
+  KEEL_INLINE void keep_primitive(int at, int count, const ValueAt& value_at,
+                                  const Density& density) const {
+    Values values{};
+    group.for_each([&](int place) { values[place] = value_at(place); });
+    if constexpr (Members::is_coupled && L::size > 0) {
+      values = law.primitive(values);
+    } else if constexpr (is_per_density) {
+      const Real per_density = reciprocal(density());
+      group.for_each([&](int place) { values[place] *= per_density; });
+    }
+    group.for_each([&](int place) { cells().set(place, at, values[place], count); });
+  }
+
   KEEL_INLINE void gather(int block, const Int3& corner) const {
     const int origin = offset_in(corner, sweep.cell_stride);
-    const auto keep_values = [&](const Int3& cell, const mesh::Cursor& from, int count) {
-      const auto component = [&](int c) { return load(from.values, from.at(c), count); };
-      Values values{};
-      group.for_each(
-          [&](int place) { values[place] = component(group.first + group.turned(place, axis)); });
-      if constexpr (Members::is_coupled && L::size > 0) {
-        values = law.primitive(values);
-      } else if constexpr (L::carrier >= 0) {
-        const Real per_density = reciprocal(component(L::carrier));
-        group.for_each([&](int place) { values[place] *= per_density; });
-      }
-      const int at = offset_in(cell, sweep.cell_stride) - origin;
-      group.for_each([&](int place) { cells().set(place, at, values[place], count); });
-    };
+    if constexpr (lanes<double> == 1) {
+      finish_scratch_copies();
+      team.for_each(sweep.padded.volume(), [&](int at) {
+        keep_primitive(
+            at, 1, [&](int place) { return cells().get(place, at); },
+            [&] { return load(scratch, layout.densities_at + at); });
+      });
+    } else {
+      mesh::gather(
+          team, stage.in.block_size, [&](const Int3& offset) { return zone_of(offset); }, corner,
+          sweep.padded,
+          [&](const Int3& cell, const mesh::Cursor& from, int count) {
+            const auto stored = [&](int c) { return load(from.values, from.at(c), count); };
+            keep_primitive(
+                offset_in(cell, sweep.cell_stride) - origin, count,
+                [&](int place) { return stored(component(place)); },
+                [&] { return stored(L::carrier); });
+          });
+    }
     const auto keep_marks = [&](const Int3& cell, const mesh::Cursor& from, int count) {
       store(scratch, layout.marks_at + offset_in(cell, sweep.cell_stride) - origin,
             load(from.values, from.at(0), count), count);
     };
-    const auto zone_of = [&](const Int3& offset) {
-      return zones_in(scratch, layout)[3 * axis + 1 + mesh::along(offset, axis)];
-    };
-    mesh::gather(team, stage.in.block_size, zone_of, corner, sweep.padded, keep_values);
     if (HasAdmissibleStates<L> && stage.has_marks()) {
       mesh::gather(team, stage.marks, block, corner, sweep.padded, keep_marks);
     }
@@ -268,20 +322,21 @@ struct Sweeper {
     group.for_each([&](int c) { fluxes().set(c, face, flux[c]); });
     if constexpr (CarriesScalars<L>) {
       if (stage.scalars == 0) return;
-      ScalarWeights<Real> weights{};
       if constexpr (L::carrier >= 0) {
-        weights = {max(flux[L::carrier], Real(0)), min(flux[L::carrier], Real(0))};
+        store(scratch, weights_at + face, flux[L::carrier]);
       } else {
-        weights = law.scalar_weights(left, right, axis);
+        const ScalarWeights<Real> weights = law.scalar_weights(left, right, axis);
+        store(scratch, weights_at + face, weights.left);
+        store(scratch, weights_at + layout.face_room + face, weights.right);
       }
-      store(scratch, weights_at + face, weights.left);
-      store(scratch, weights_at + layout.face_room + face, weights.right);
     }
   }
 
   KEEL_INLINE void carry_scalars(int face) const {
-    const Real left = load(scratch, weights_at + face);
-    const Real right = load(scratch, weights_at + layout.face_room + face);
+    const Real first = load(scratch, weights_at + face);
+    const Real left = L::carrier >= 0 ? max(first, Real(0)) : first;
+    const Real right =
+        L::carrier >= 0 ? min(first, Real(0)) : load(scratch, weights_at + layout.face_room + face);
     Values flux{};
     group.for_each([&](int place) {
       flux[place] = left * upper().get(place, face) + right * lower().get(place, face + sweep.step);

@@ -27,13 +27,23 @@ struct Update {
     const View<double> scratch = team.template scratch<double>();
     look_up_zones(team, stage.in, info.block, plan.scratch);
 
+    const auto sweeper_of = [&]<class Members>(const Members& group, int axis) {
+      const int weights_at = plan.scratch.weights_at + axis * plan.scratch.weights_per_axis;
+      return Sweeper<L, Team, Members>{law,     stage, team, plan.scratch, plan.sweeps[axis],
+                                       scratch, group, axis, weights_at};
+    };
+
+    sweeper_of(Group<L, true>{}, 0).request_cells(tile.lower);
     for_each_group<L>(stage.scalars, [&](const auto& group) {
       KEEL_NO_UNROLL
       for (int axis = 0; axis < stage.in.dimensions; ++axis) {
-        const int weights_at = plan.scratch.weights_at + 2 * axis * plan.scratch.face_room;
-        const Sweeper<L, Team, std::decay_t<decltype(group)>> sweeper{
-            law, stage, team, plan.scratch, plan.sweeps[axis], scratch, group, axis, weights_at};
-        sweeper.take_fluxes(info.block, tile.lower);
+        const auto sweeper = sweeper_of(group, axis);
+        sweeper.take_fluxes(info.block, tile.lower, [&] {
+          if (axis + 1 < stage.in.dimensions)
+            return sweeper_of(group, axis + 1).request_cells(tile.lower);
+          const auto next = group.next(stage.scalars);
+          if (CarriesScalars<L> && next.count() > 0) sweeper_of(next, 0).request_cells(tile.lower);
+        });
         if (info.finer_faces != 0) use_finer_fluxes(sweeper, info, tile.lower);
         if (axis + 1 < stage.in.dimensions) {
           accumulate(sweeper, info, tile);
@@ -195,9 +205,10 @@ struct AverageLevelFluxes {
     for_each_group<L>(stage.scalars, [&](const auto& group) {
       const Sweeper<L, Team, std::decay_t<decltype(group)>> sweeper{
           law, stage, team, plan.scratch, sweep, scratch, group, axis, plan.scratch.weights_at};
-      sweeper.take_fluxes(
-          face.block,
-          mesh::replaced(corner, axis, face.side * mesh::along(stage.in.block_size, axis)));
+      const Int3 start =
+          mesh::replaced(corner, axis, face.side * mesh::along(stage.in.block_size, axis));
+      sweeper.request_cells(start);
+      sweeper.take_fluxes(face.block, start, [] {});
       team.for_each(plan.coarse_extents[axis].volume(), [&](int coarse_number) {
         const Int3 within = plan.coarse_extents[axis].cell(coarse_number);
         const Int3 coarse = mesh::shifted(within, mesh::halved(corner));

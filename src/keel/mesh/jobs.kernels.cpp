@@ -5,35 +5,45 @@
 
 namespace keel::mesh {
 
-/// Jobs differ in size, so each gets the same number of teams and the spare ones return at once.
+KEEL_INLINE Int3 size_of(const Transfer& job) { return job.size; }
+KEEL_INLINE Int3 size_of(const Prolongation& job) { return job.coarse.size; }
+KEEL_INLINE Int3 size_of(const WallFill& job) { return job.box.size; }
+
+/// Jobs differ in size, so each gets the same room, and the spare threads return at once. Large
+/// ones take several teams, and on a GPU small ones share a team.
 template <class Job>
 struct JobShares {
   static constexpr int team_size = 128;
   View<const Job> jobs;
   Divisor teams_per_job;
-  int cells_per_team;
+  int jobs_per_team;
+  Divisor cells_per_share;
 
-  template <class Team>
-  KEEL_INLINE const Job& job(const Team& team) const {
-    return jobs[teams_per_job.divide(static_cast<int>(team.tile())).quotient];
-  }
-
-  /// Calls `visit(cell)` for this team's share of a box that starts at 0 0 0.
+  /// Calls `visit(job, cell)` for this team's share of the jobs' boxes, which start at 0 0 0.
   template <class Team, class Visit>
-  KEEL_INLINE void for_each(const Team& team, const Int3& size, const Visit& visit) const {
-    const int first =
-        teams_per_job.divide(static_cast<int>(team.tile())).remainder * cells_per_team;
-    const int count = min(cells_per_team, size[0] * size[1] * size[2] - first);
-    const auto cell_of = [&](int number) {
+  KEEL_INLINE void for_each(const Team& team, const Visit& visit) const {
+    const auto [group, share] = teams_per_job.divide(static_cast<int>(team.tile()));
+    const int first = share * cells_per_share.value();
+    const auto cell_of = [](const Int3& size, int number) {
       const int row = number / size[0];
       return Int3{number - row * size[0], row % size[1], row / size[1]};
     };
     if constexpr (lanes<double> == 1) {
-      team.for_each(count, [&](int number) { visit(cell_of(first + number)); });
+      team.for_each(jobs_per_team * cells_per_share.value(), [&, group = group](int place) {
+        const auto [member, within] = cells_per_share.divide(place);
+        const Index number = Index{group} * jobs_per_team + member;
+        if (number >= jobs.size()) return;
+        const Int3 size = size_of(jobs[number]);
+        if (first + within < size[0] * size[1] * size[2])
+          visit(jobs[number], cell_of(size, first + within));
+      });
     } else {
-      Int3 cell = cell_of(first);
-      for (int number = 0; number < count; ++number) {
-        visit(cell);
+      const Job job = jobs[group];
+      const Int3 size = size_of(job);
+      Int3 cell = cell_of(size, first);
+      for (int left = min(cells_per_share.value(), size[0] * size[1] * size[2] - first); left > 0;
+           --left) {
+        visit(job, cell);
         if (++cell[0] == size[0]) cell = {0, cell[1] + 1, cell[2]};
         if (cell[1] == size[1]) cell = {0, 0, cell[2] + 1};
       }
@@ -43,15 +53,18 @@ struct JobShares {
 
 template <class Job>
 JobShares<Job> share_out(const Jobs<Job>& jobs) {
-  const int cells_per_team = device().is_gpu ? 256 : 4096;
-  const Index teams = max<Index>(1, ceil_div<Index>(jobs.most_cells, cells_per_team));
+  const int cells =
+      static_cast<int>(std::clamp<Index>(jobs.most_cells, 1, device().is_gpu ? 256 : 4096));
+  const Index teams = max<Index>(1, ceil_div<Index>(jobs.most_cells, cells));
   checked_int(teams * jobs.list.size(), "the number of tiles");
-  return {jobs.list, Divisor(static_cast<int>(teams)), cells_per_team};
+  return {jobs.list, Divisor(static_cast<int>(teams)),
+          device().is_gpu ? max(1, JobShares<Job>::team_size / cells) : 1, Divisor(cells)};
 }
 
 template <class Job>
 Tiles tiles_of(const JobShares<Job>& shares, Index values) {
-  return {.count = shares.jobs.size() * shares.teams_per_job.value(),
+  return {.count = ceil_div<Index>(shares.jobs.size(), shares.jobs_per_team) *
+                   shares.teams_per_job.value(),
           .bytes = values * bytes_of<double>};
 }
 
@@ -73,8 +86,7 @@ struct TransferBoxes : JobShares<Transfer> {
 
   template <class Team>
   KEEL_HD void operator()(const Team& team) const {
-    const Transfer transfer = job(team);
-    for_each(team, transfer.size, [&](const Int3& cell) {
+    for_each(team, [&](const Transfer transfer, const Int3& cell) {
       const Cursor source = from.cursor(transfer.from, transfer.restricts ? doubled(cell) : cell);
       const Cursor target = to.cursor(transfer.to, cell);
       for (int c = 0; c < components; ++c) {
@@ -165,9 +177,9 @@ struct Prolong : JobShares<Prolongation> {
 
   template <class Team>
   KEEL_HD void operator()(const Team& team) const {
-    const Prolongation& mine = job(team);
-    for_each(team, mine.coarse.size,
-             [&](const Int3& cell) { fill_children(mine, shifted(mine.coarse.lower, cell)); });
+    for_each(team, [&](const Prolongation& job, const Int3& cell) {
+      fill_children(job, shifted(job.coarse.lower, cell));
+    });
   }
 };
 
@@ -177,8 +189,7 @@ struct FillWalls : JobShares<WallFill> {
 
   template <class Team>
   KEEL_HD void operator()(const Team& team) const {
-    const WallFill& fill = job(team);
-    for_each(team, fill.box.size, [&](const Int3& within) {
+    for_each(team, [&](const WallFill& fill, const Int3& within) {
       const Int3 cell = shifted(fill.box.lower, within);
       Int3 image = cell;
       Array<bool, 3> is_mirrored{};

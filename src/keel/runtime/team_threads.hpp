@@ -44,6 +44,16 @@ KEEL_INLINE void start_scratch_copy(void* to, const void* from) {
 #endif
 }
 
+/// The same for one value.
+KEEL_INLINE void start_value_copy(double& to, const double& from) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  const auto address = static_cast<unsigned>(__cvta_generic_to_shared(&to));
+  asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(address), "l"(&from));
+#else
+  to = from;
+#endif
+}
+
 /// Waits for the copies that this thread started. Others see them after the next barrier.
 KEEL_INLINE void finish_scratch_copies() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
