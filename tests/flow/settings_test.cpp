@@ -16,6 +16,20 @@ std::string refusal_of_lines(const std::string& lines, int dimensions = 2) {
 const std::string channel =
     "geometry.is_periodic = 0 1\nns.lo_bc = 1 0\nns.hi_bc = 2 0\nxlo.velocity = 3 1 7\n";
 
+TEST(FlowDecks, DoNotReadHalfOfANumber) {
+  for (const std::string line :
+       {"ns.vel_visc_coef = 5 * 0.01", "ns.vel_visc_coef = 1 e-3", "ns.gravity = 0 -9.8"})
+    EXPECT_THAT(refusal_of_lines(line + "\n"), HasSubstr("one number")) << line;
+  EXPECT_EQ(flow_settings(2, "ns.vel_visc_coef = 0.5 0.7 // was 1\n").physics.viscosity, 0.5);
+}
+
+TEST(FlowDecks, SayWhichValuesHaveNoEffect) {
+  const Settings settings =
+      flow_settings(2, channel + "xhi.temp = 2\nprob.probtype = 4\nprob.density_ic = 1000\n");
+  EXPECT_THAT(settings.notes, ElementsAre(HasSubstr("xhi.temp has no effect"),
+                                          HasSubstr("unless xlo.density is set")));
+}
+
 TEST(FlowDecks, ThoseThatIamrShipsAreReadOrRefusedByName) {
   KEEL_SKIP_WITHOUT_REFERENCE("flow/shipped");
   const std::map<std::string, std::string> lacking{{"_rz", "r-z"},

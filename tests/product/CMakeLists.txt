@@ -1,4 +1,4 @@
-keel_add_tests(product SOURCES bench_test.cpp docs_test.cpp many_ranks_test.cpp
+keel_add_tests(product SOURCES bench_test.cpp command_line_test.cpp docs_test.cpp many_ranks_test.cpp
                LIBRARIES keel::driver)
 
 add_test(NAME product.install

@@ -19,6 +19,15 @@ TEST(SixteenRanks, AdaptAMeshAsOneDoes) {
     EXPECT_EQ(many[key], alone[key]) << key;
 }
 
+TEST(SixteenRanks, FollowADropAsOneDoes) {
+  const std::vector<std::string> words{"run", source_path("examples/flow/drop.2d"), "max_step=1",
+                                       "ns.init_iter=0"};
+  const nlohmann::json alone = on_ranks(words, 1);
+  const nlohmann::json many = on_ranks(words, 16);
+  EXPECT_EQ(many["cells_per_level"], alone["cells_per_level"]);
+  EXPECT_NEAR(many["kinetic_energy"], alone["kinetic_energy"], 1e-10);
+}
+
 TEST(SixteenRanks, SolveOnALatticeSplitEveryWay) {
   const std::vector<std::string> words{"lattice", "bench", "solve", "--grid", "8.8.8.8"};
   const double alone = on_ranks(words, 1)["solution_norm2"];

@@ -66,6 +66,10 @@ void Checkpoint::require_same_layout(const Settings& settings) const {
   }
   for (const Field& field : settings.problem.fields) {
     if (!field.is_evolved()) continue;
+    if (!dump_->file().has(field.name) && path_.extension() == ".phdf")
+      throw Error(Status::bad_input,
+                  fmt::format("{} is a dump, which lacks the field {}", path_.string(), field.name),
+                  "Restart from a .rhdf file.");
     if (!dump_->file().has(field.name)) throw refusal("lacks the field " + field.name);
     const hdf5::Node dataset = dump_->file().open(field.name);
     const hdf5::Shape shape = dataset.shape();

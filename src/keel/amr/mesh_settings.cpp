@@ -55,7 +55,7 @@ void read_axis(Section& domain, Section& block, int d, mesh::Geometry& geometry)
     geometry.sides[d][side] = domain.choice<mesh::Side>(
         side_keys[side], "outflow",
         fmt::format("The {} side along {}.", side == 0 ? "lower" : "upper", axis),
-        {{"periodic", "outflow", "reflecting"}, {"user"}});
+        {{"periodic", "outflow", "reflecting"}, {"user", "inflow"}});
   }
   const auto is_periodic = [&](int side) {
     return geometry.sides[d][side] == mesh::Side::periodic;

@@ -46,6 +46,7 @@ class Run final : public Simulation {
       append_history(path += ".hst", number);
     } else {
       path += "." + label + (output.schedule.is_checkpoint ? ".rhdf" : ".phdf");
+
       write_dump(path, output, solver_, deck_text(), watch_.seconds());
     }
     return path;

@@ -132,6 +132,12 @@ Settings read_settings(Keys& keys, const LawReader& law, std::optional<double> r
   for (const Section& section : keys.sections("parthenon/refinement")) {
     problem.criteria.push_back(read_criterion(section, problem));
   }
+  const bool asks_for_levels = keys.section("parthenon/mesh").has("numlevel") &&
+                               !keys.sections("parthenon/refinement").empty();
+  if (settings.mesh.is_adaptive ? settings.mesh.finest_level == 0 : asks_for_levels) {
+    settings.notes.emplace_back(
+        "the mesh adapts only with refinement = adaptive and a numlevel above 1.");
+  }
   if (!settings.mesh.is_adaptive) problem.criteria.clear();
   if (settings.mesh.is_adaptive && problem.criteria.empty()) {
     settings.notes.emplace_back(
@@ -144,6 +150,9 @@ Settings read_settings(Keys& keys, const LawReader& law, std::optional<double> r
   rules.cfl = problem.cfl;
   rules.user = std::min(rules.user, problem.largest_dt);
   settings.time.limits.end.time = rules.end_time *= problem.time_unit;
+
+  if (!keys.section("parthenon/time").has("tlim") && !keys.section("parthenon/time").has("nlim"))
+    settings.notes.emplace_back("without tlim or nlim, the run goes on until it is stopped.");
 
   settings.outputs = read_output_settings(keys, settings);
   check_block_size(keys, settings);

@@ -5,6 +5,7 @@
 #include <csignal>
 #include <fstream>
 
+#include "keel/input/complaints.hpp"
 #include "keel/input/keys.hpp"
 #include "keel/output/console.hpp"
 #include "keel/output/files.hpp"
@@ -38,6 +39,23 @@ std::vector<std::string> reversed_arguments(int argc, const char* const* argv) {
     if (word.starts_with("-.")) word.insert(1, "0");
   }
   return words;
+}
+
+/// For the first word that neither the program nor the chosen command knows.
+Error unknown_word(const CLI::App& program) {
+  const CLI::App* command = &program;
+  while (!command->get_subcommands().empty()) command = command->get_subcommands()[0];
+  std::vector<std::string> known;
+  for (const CLI::App* below : command->get_subcommands({})) known.push_back(below->get_name());
+  for (const CLI::Option* option : command->get_options()) {
+    for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
+  }
+  const std::vector<std::string> words = program.remaining(true);
+  const std::string word = words.empty() ? "" : words[0];
+  const bool is_deck = command == &program && std::filesystem::is_regular_file(word);
+  return {Status::bad_input, fmt::format("\"{}\" was not expected", word),
+          (is_deck ? fmt::format("Did you mean \"run {}\"? ", word) : suggestion(word, known)) +
+              "Add --help to see the options."};
 }
 
 }  // namespace
@@ -132,6 +150,8 @@ int CommandLine::run(int argc, const char* const* argv) {
       if (ranks::is_root()) app_.exit(request);
       ranks::finish();
       return 0;
+    } catch (const CLI::ExtrasError&) {
+      throw unknown_word(app_);
     } catch (const CLI::ParseError& error) {
       throw Error(Status::bad_input, error.what(), "Add --help to see the options.");
     }

@@ -26,9 +26,16 @@ struct DeckArguments {
   /// without = continues the override before it.
   RunRequest completed() const {
     RunRequest whole = request;
+    std::vector<std::string> joined;  // "key = value" arrives as three words.
     for (const std::string& word : words) {
+      const bool goes_on = !joined.empty() &&
+                           (word.starts_with('=') ||
+                            (joined.back().ends_with('=') && word.find('=') == std::string::npos));
+      (goes_on ? joined.back() : joined.emplace_back()) += word;
+    }
+    for (const std::string& word : joined) {
       const bool assigns = word.find('=') != std::string::npos;
-      if (&word == words.data() && whole.deck.empty() &&
+      if (&word == joined.data() && whole.deck.empty() &&
           (!assigns || std::filesystem::exists(word))) {
         whole.deck = word;
       } else if (assigns || whole.overrides.empty()) {

@@ -43,6 +43,10 @@ class Driver {
 
   double run(const StopRequest& stop, Summary& summary) {
     std::optional<std::string> stop_reason;
+    if (limits_.is_restart && is_finished()) {
+      say("Note: the checkpoint is at the end of its run, so no step is taken. To go on, raise the "
+          "deck's limit on steps or time.");
+    }
     if (!limits_.is_restart && !is_finished()) write_outputs(Occasion::routine);
     while (!is_finished() && !stop_reason) {
       stop_reason = take_steps();

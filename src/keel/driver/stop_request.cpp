@@ -52,18 +52,22 @@ std::optional<std::string> StopRequest::reason() const {
 
 double parse_wall_time(const std::string& text) {
   std::istringstream words(text);
+  int days = 0;
+  char dash = '-';
+  if (text.find('-', 1) != std::string::npos) words >> days >> dash;
   int hours = -1;
   int minutes = -1;
   double seconds = -1;
   char first = 0;
   char second = 0;
   words >> hours >> first >> minutes >> second >> seconds;
-  if (words.fail() || !words.eof() || first != ':' || second != ':' || hours < 0 || minutes < 0 ||
-      seconds < 0) {
-    throw Error(Status::bad_input, fmt::format("the wall time \"{}\" is not HH:MM:SS", text),
+  if (words.fail() || !words.eof() || first != ':' || second != ':' || dash != '-' || days < 0 ||
+      hours < 0 || minutes < 0 || seconds < 0) {
+    throw Error(Status::bad_input,
+                fmt::format("the wall time \"{}\" is not HH:MM:SS or D-HH:MM:SS", text),
                 "Write 90 minutes as 01:30:00.");
   }
-  return 3600.0 * hours + 60.0 * minutes + seconds;
+  return 86400.0 * days + 3600.0 * hours + 60.0 * minutes + seconds;
 }
 
 }  // namespace keel

@@ -29,7 +29,15 @@ bool has_open_side(Grid& grid, BoundaryKind kind) {
 void inspect_body(Grid& grid) {
   const Walls& walls = grid.walls();
   if (!walls.exist()) return;
-  if (has_open_side(grid, BoundaryKind::inflow) && !has_open_side(grid, BoundaryKind::outflow)) {
+  const bool is_fed = has_open_side(grid, BoundaryKind::inflow);
+  for (const auto& pair : grid.settings().boundaries) {
+    if (is_fed || (pair[0].kind != BoundaryKind::inflow && pair[1].kind != BoundaryKind::inflow))
+      continue;
+    say("Note: the body covers all of the inflow, so no fluid enters. Are solid and fluid "
+        "swapped?");
+    break;
+  }
+  if (is_fed && !has_open_side(grid, BoundaryKind::outflow)) {
     throw Error(Status::bad_input,
                 "fluid enters the domain, but the body covers all of its outflow",
                 "Move the body, or make another side an outflow.");

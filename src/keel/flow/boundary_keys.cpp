@@ -56,19 +56,22 @@ BoundaryKind agreed_kind(Section& face, Section& ns, const std::string& code_key
 Boundary read_values(Section& face, BoundaryKind kind, int axis, Settings& settings) {
   const bool is_inflow = kind == BoundaryKind::inflow;
   const bool may_move = is_inflow || kind == BoundaryKind::no_slip_wall;
+  const auto note_unused = [&](const std::string& key) {
+    settings.notes.push_back(fmt::format("{} has no effect on this boundary.", face.spelling(key)));
+  };
   const auto function = [&](Quantity quantity, bool is_used) -> std::optional<Formula> {
     auto formula =
         read_function(face, quantity, "A formula of x, y, z and t, in place of the number.");
     if (is_used && settings.has(quantity)) return formula;
-    if (formula)
-      settings.notes.push_back(fmt::format("{}.{}_function has no effect on this boundary.",
-                                           face.name(), name_of(quantity)));
+    if (formula) note_unused(name_of(quantity) + "_function");
     return std::nullopt;
   };
   const auto scalar = [&](Quantity quantity, double fallback, const Range& range) {
-    return Given{face.real(name_of(quantity), fallback, "The value at an inflow.",
-                           is_inflow ? range : Range{}),
-                 function(quantity, is_inflow)};
+    const double value = face.real(name_of(quantity), fallback,
+                                   "The value at an inflow. Walls pass no heat or tracer.",
+                                   is_inflow ? range : Range{});
+    if (!is_inflow && value != fallback) note_unused(name_of(quantity));
+    return Given{value, function(quantity, is_inflow)};
   };
   Boundary boundary{.kind = kind};
   const Real3 velocity = read_point(face, "velocity", 0,
@@ -77,6 +80,13 @@ Boundary read_values(Section& face, BoundaryKind kind, int axis, Settings& setti
   for (int d = 0; d < 3; ++d) {
     const bool is_used = is_inflow || (may_move && d != axis);
     boundary.velocity[d] = {is_used ? velocity[d] : 0, function(static_cast<Quantity>(d), is_used)};
+  }
+  if (face.has("velocity") && !may_move && axis < settings.domain.dimensions)
+    note_unused("velocity");
+  if (!is_inflow && velocity[axis] != 0) {
+    settings.notes.push_back(
+        fmt::format("a wall moves only along itself, so the {} of {}.velocity has no effect.",
+                    "xyz"[axis], face.name()));
   }
   boundary.density = scalar(Quantity::density, 1, Range::above(0));
   boundary.tracers = {scalar(Quantity::tracer, 0, {}), scalar(Quantity::tracer2, 0, {})};

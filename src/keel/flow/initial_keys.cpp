@@ -48,9 +48,10 @@ void read_initial_keys(Keys& keys, Settings& settings) {
   }
   initial.problem = read_problem(prob.needed_if(!has_formula), dimensions);
   const Range positive = Range::above(0);
-  initial.density =
-      prob.real("density_ic", 1, "The density; of the drop in 2, and its inverse in the spot of 6.",
-                positive);
+  initial.density = prob.real(
+      "density_ic", 1,
+      "The density, but not in 1, 3 and 10; of the drop in 2, and its inverse in the spot of 6.",
+      positive);
   initial.velocity =
       read_point(prob, "velocity_ic", 0, "The velocity of 2, 3, 4 and 6.", dimensions);
   initial.interface_width = prob.real(
@@ -82,6 +83,19 @@ void read_initial_keys(Keys& keys, Settings& settings) {
       {-3, 3}));
   initial.mean_flow_speed = prob.real("meanFlowMag", 0, "The speed of that stream.");
 
+  if (initial.problem == Problem::rest && (initial.density != 1 || initial.velocity != Real3{})) {
+    settings.notes.emplace_back(
+        "probtype 1 starts at rest with a density of 1, whatever density_ic and velocity_ic say. "
+        "Use probtype 4, or formulas.");
+  }
+  for (const char* name : {"xlo", "xhi", "ylo", "yhi", "zlo", "zhi"}) {
+    const Boundary& side = settings.boundaries[name[0] - 'x'][name[1] == 'l' ? 0 : 1];
+    if (side.kind == BoundaryKind::inflow && initial.problem == Problem::uniform_stream &&
+        initial.density != 1 && !side.density.formula && !keys.section(name).has("density")) {
+      settings.notes.push_back(
+          fmt::format("the fluid that enters has a density of 1, unless {}.density is set.", name));
+    }
+  }
   if (initial.problem == Problem::taylor_green && initial.velocity[0] == 0) {
     prob.complain("velocity_factor", "the Taylor-Green vortex has no speed",
                   "Set prob.velocity_factor, to 1 for instance.");

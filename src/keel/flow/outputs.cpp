@@ -47,6 +47,7 @@ Outputs::Outputs(const Job& job, fs::path folder, Solver& solver)
   // A run that is stopped early leaves a checkpoint, whatever the deck says.
   Schedule& checkpoints = add_series(output.checkpoints, [this, &job](const fs::path& path) {
     ranks::on_root([&] { fs::create_directories(fs::absolute(path).parent_path()); });
+
     flush();
     write_checkpoint(path, solver_, job.deck_text);
   });
@@ -82,8 +83,10 @@ void Outputs::add_table(const TimeSeries& series, const std::vector<std::string>
                         const std::function<std::vector<double>()>& values) {
   TextSeries& table = tables_.emplace_back(folder_ / series.file,
                                            fmt::format("step,time,{}\n", fmt::join(columns, ",")));
-  if (!settings_.restart.empty()) table.resume(0, static_cast<double>(now().step));
-  add_rows(series.step_interval, [this, &table, values] {
+  // A restart that takes no step, such as one for a plotfile, leaves the table alone.
+  auto restart_step = settings_.restart.empty() ? std::nullopt : std::optional<double>(now().step);
+  add_rows(series.step_interval, [this, &table, values, restart_step]() mutable {
+    if (restart_step) table.resume(0, *std::exchange(restart_step, std::nullopt));
     table.append(fmt::format("{},{},{}\n", now().step, now().time, fmt::join(values(), ",")));
   });
 }

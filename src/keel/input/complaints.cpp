@@ -66,8 +66,12 @@ std::string suggestion(const std::string& word, const std::vector<std::string>& 
   const std::string* nearest = nullptr;
   std::size_t least = word.size() / 2 + 2;
   for (const std::string& candidate : known) {
-    const std::size_t distance = edit_distance(lower_case(word), lower_case(candidate));
-    if (distance < least) std::tie(least, nearest) = std::pair(distance, &candidate);
+    const bool is_part =
+        word.size() > 3 && lower_case(candidate).find(lower_case(word)) != std::string::npos;
+    const std::size_t distance =
+        std::min(edit_distance(lower_case(word), lower_case(candidate)), is_part ? 2 : least);
+    if (distance < least && distance <= candidate.size())
+      std::tie(least, nearest) = std::pair(distance, &candidate);
   }
   return nearest != nullptr ? fmt::format("Did you mean \"{}\"? ", *nearest) : "";
 }

@@ -65,6 +65,22 @@ std::string respelt(std::string_view text, const Locals& locals) {
   return plain;
 }
 
+/// Undoes what pasting from a paper or a web page brings, and drops any quotes around the formula.
+std::string in_ascii(std::string text) {
+  for (const auto& [typeset, plain] :
+       std::initializer_list<std::pair<std::string_view, const char*>>{{"\u2212", "-"},
+                                                                       {"\u2013", "-"},
+                                                                       {"\u00D7", "*"},
+                                                                       {"\u00A0", " "},
+                                                                       {"\u201C", " "},
+                                                                       {"\u201D", " "},
+                                                                       {"\"", " "}}) {
+    for (auto at = text.find(typeset); at != std::string::npos; at = text.find(typeset, at))
+      text.replace(at, typeset.size(), plain);
+  }
+  return text;
+}
+
 /// A formula in muParser's language, in which "a = 1; a + x" is "local0=(1),local0 + x".
 struct Translation {
   std::string text;
@@ -162,7 +178,7 @@ Formula Formula::read(Section& section, const std::string& key,
   const bool has_time = variables == Of::space_and_time;
   const std::string written = section.phrase(key, fallback, help);
   if (!section.has(key)) return Formula({fallback.value_or("0")});
-  auto [text, locals, fault] = translated(written);
+  auto [text, locals, fault] = translated(in_ascii(written));
   try {
     if (fault.empty()) {
       Formula formula({text, locals, has_time});

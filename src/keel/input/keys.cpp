@@ -11,7 +11,9 @@
 namespace keel {
 namespace {
 
-constexpr const char* listing = "`keel keys` lists what is known.";
+constexpr const char* listing = "`keel keys ENGINE` lists what is known.";
+
+constexpr std::size_t few_keys = 8;
 
 }  // namespace
 
@@ -93,7 +95,9 @@ std::vector<Complaint> Keys::unknown_keys() const {
       }
       unknown.push_back({entry.place,
                          fmt::format("unknown key \"{}\" in <{}>", entry.name, block.name),
-                         hint + listing});
+                         hint + (key_names.size() <= few_keys
+                                     ? fmt::format("It has: {}.", fmt::join(key_names, ", "))
+                                     : listing)});
     }
   }
   return unknown;

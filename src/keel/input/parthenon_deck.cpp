@@ -61,6 +61,14 @@ class ParthenonParser {
     if (continues) piece = trimmed(piece.substr(0, piece.size() - 1));
     pending_->value += piece;
     if (continues) return;
+    // The last value of a key counts, but here that would drop a whole output without a word.
+    const Deck::Entry* const earlier = deck_.find(block_, pending_->name);
+    if (earlier != nullptr && lower_case(earlier->name) == "file_type" &&
+        earlier->value != pending_->value) {
+      complain(fmt::format("<{}> has the file_type {} already, on line {}", block_, earlier->value,
+                           earlier->place.line),
+               "Give each output block its own number.");
+    }
     deck_.set(block_, *pending_);
     pending_.reset();
   }
@@ -97,8 +105,14 @@ void apply_parthenon_overrides(Deck& deck, const std::vector<std::string>& overr
     const std::size_t equals = text.find('=');
     const std::size_t slash = text.substr(0, equals).rfind('/');
     if (equals == std::string_view::npos || slash == std::string_view::npos || slash == 0) {
+      std::string example = "parthenon/time/nlim=10";
+      for (const Deck::Block& block : deck.blocks()) {
+        if (equals != std::string_view::npos &&
+            deck.find(block.name, argument.substr(0, equals)) != nullptr)
+          example = block.name + "/" + argument;
+      }
       deck.complaints.push_back({place, "an override must have the form block/key=value",
-                                 "Write it as parthenon/time/nlim=10."});
+                                 fmt::format("Write it as {}.", example)});
       continue;
     }
     const std::string_view value = trimmed(text.substr(equals + 1));

@@ -49,6 +49,13 @@ std::vector<std::string> parts_between(std::string_view text, std::string_view s
   return parts;
 }
 
+/// As in "5 * 0.01" or "1 e-3". Two slashes start a remark.
+bool continues_a_number(const std::string& word) {
+  if (parse_number(word) || word.empty() || word.starts_with("//")) return false;
+  return word == "-" || std::string_view("*/^+").find(word[0]) != std::string_view::npos ||
+         parse_number("1" + word);
+}
+
 }  // namespace
 
 std::optional<double> parse_number(std::string_view text) {
@@ -138,9 +145,11 @@ std::optional<double> Section::checked_number(const std::string& key, const std:
   const std::string subject = fmt::format("{} = \"{}\"", spelling(key), text);
   if (!value) {
     const bool has_comma = text.find(',') != std::string::npos;
-    complain(key, subject + " is not a number",
-             has_comma ? "Write each number with a decimal point and no commas."
-                       : "Write a plain number such as 16, 0.25 or 1e-3; comments start with #.");
+    complain(
+        key, subject + " is not a number",
+        has_comma
+            ? "Write each number with a decimal point and no commas, and part a list with blanks."
+            : "Write a plain number such as 16, 0.25 or 1e-3; comments start with #.");
   } else if (whole && (*value != std::floor(*value) || std::abs(*value) >= largest_exact_integer)) {
     complain(key, subject + " is not a whole number below 2^53", "Round it.");
   } else if (!contains(range, *value)) {
@@ -161,6 +170,15 @@ double Section::number(const std::string& key, std::optional<double> fallback,
   const Deck::Entry* const entry =
       declare(key, kind_of_number(whole ? "integer" : "number", range), shown, help);
   const double harmless = fallback.value_or(harmless_in(range));
+  if (entry != nullptr && entry->items.size() > 1) {
+    keys_->ignored_.push_back("all but the first value of " + path_of(key));
+    if (continues_a_number(entry->items[1])) {
+      complain(
+          key,
+          fmt::format("{} = \"{}\" is not one number", spelling(key), fmt::join(entry->items, " ")),
+          "Write the result as a plain number without blanks, such as 0.05 or 1e-3.");
+    }
+  }
   if (entry == nullptr || (fallback && parse_number(entry->value) == fallback)) return harmless;
   return checked_number(key, entry->value, range, whole).value_or(harmless);
 }

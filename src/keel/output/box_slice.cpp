@@ -75,7 +75,7 @@ void BoxSlice::draw_line(const PictureLabels& labels,
     curve.x.push_back(x);
     curve.y.push_back(y);
   }
-  write_line_plot(request_.output, labels, curve);
+  write_line_plot(request_.output, labels, curve, request_.scale);
 }
 
 void BoxSlice::draw_plane(const PictureLabels& labels,
@@ -92,7 +92,7 @@ void BoxSlice::draw_plane(const PictureLabels& labels,
     picture.mark_solid(part, [&](double x, double y) { return is_solid(piece, cell(x, y)); });
     if (request_.mesh) picture.outline(part);
   });
-  picture.write(request_.output);
+  picture.write(request_.output, request_.scale);
 }
 
 }  // namespace keel

@@ -57,6 +57,30 @@ ValueRange finite_range(const std::vector<double>& values) {
   return {range.low - size / 16, range.high + size / 16};
 }
 
+/// Values as they are drawn, and the range that is shown of them.
+struct Scaled {
+  Scaled(std::vector<double> given, const ValueScale& scale)
+      : values(std::move(given)), is_logarithmic(scale.is_logarithmic) {
+    const auto drawn = [&](double value) {
+      return !is_logarithmic ? value : value > 0 ? std::log10(value) : NAN;
+    };
+    std::transform(values.begin(), values.end(), values.begin(), drawn);
+    range = finite_range(
+        scale.range ? std::vector{drawn(scale.range->first), drawn(scale.range->second)} : values);
+  }
+
+  std::vector<Tick> labelled(std::vector<Tick> ticks) const {
+    for (Tick& tick : ticks) {
+      if (is_logarithmic) tick.label = fmt::format("{:.3g}", std::pow(10, tick.value));
+    }
+    return ticks;
+  }
+
+  std::vector<double> values;
+  bool is_logarithmic;
+  ValueRange range{};
+};
+
 int widest_label(const std::vector<Tick>& ticks) {
   double width = 0;
   for (const Tick& tick : ticks) width = std::max(width, letter(tick.label).width);
@@ -65,15 +89,22 @@ int widest_label(const std::vector<Tick>& ticks) {
 
 /// A plot area on a canvas that has room for its labels.
 struct Axes {
-  Axes(const Extent& extent, int area_width, int area_height, int right_margin)
+  Axes(const Extent& extent, int area_width, int area_height, int right_margin,
+       const Scaled* heights = nullptr)
       : x_range{extent.x_min, extent.x_max},
         y_range{extent.y_min, extent.y_max},
         width(area_width),
         height(area_height),
         x_ticks(round_ticks(extent.x_min, extent.x_max, std::max(3, width / 100))),
-        y_ticks(round_ticks(extent.y_min, extent.y_max, std::max(3, height / 70))),
+        y_ticks(ticks_up(extent, heights)),
         left(56 + widest_label(y_ticks)),
         canvas(left + width + right_margin, top + height + 66) {}
+
+  std::vector<Tick> ticks_up(const Extent& extent, const Scaled* heights) const {
+    const std::vector<Tick> ticks =
+        round_ticks(extent.y_min, extent.y_max, std::max(3, height / 70));
+    return heights != nullptr ? heights->labelled(ticks) : ticks;
+  }
 
   double column(double x) const { return left - 0.5 + x_range.share(x) * width; }
   double row(double y) const { return top - 0.5 + (1 - y_range.share(y)) * height; }
@@ -225,7 +256,7 @@ void Picture::mark_solid(const Extent& part, const std::function<bool(double, do
   }
 }
 
-void Picture::write(const std::filesystem::path& path) const {
+void Picture::write(const std::filesystem::path& path, const ValueScale& scale) const {
   // Neighbouring rectangles draw their shared edge on the same pixels, and only once.
   std::vector<bool> outlined(values_.size());
   const auto mark = [&](int column, int row) {
@@ -237,16 +268,19 @@ void Picture::write(const std::filesystem::path& path) const {
     for (int y = box.bottom; y <= box.top; ++y) mark(box.left, y), mark(box.right, y);
   }
 
-  const ValueRange range = finite_range(values_);
-  const std::vector<Tick> ticks = round_ticks(range.low, range.high, std::max(4, height_ / 70));
+  const Scaled scaled(values_, scale);
+  const ValueRange& range = scaled.range;
+  const std::vector<Tick> ticks =
+      scaled.labelled(round_ticks(range.low, range.high, std::max(5, height_ / 70)));
   std::array<Colour, 512> palette{};
   for (std::size_t i = 0; i < palette.size(); ++i) palette[i] = colour_of(i / 511.0);
   Axes axes(extent_, width_, height_, 72 + widest_label(ticks));
   for (int i = 0; i < std::ssize(values_); ++i) {
     const int x = axes.left + i % width_;
     const int y = Axes::top + height_ - 1 - i / width_;
-    const double share = std::isnan(values_[i]) ? 1 : std::clamp(range.share(values_[i]), 0.0, 1.0);
-    if (!std::isnan(values_[i])) axes.canvas.blend(x, y, palette[std::lround(share * 511)]);
+    const double value = scaled.values[i];
+    const double share = std::isnan(value) ? 1 : std::clamp(range.share(value), 0.0, 1.0);
+    if (!std::isnan(value)) axes.canvas.blend(x, y, palette[std::lround(share * 511)]);
     if (is_solid_[i]) axes.canvas.blend(x, y, solid_grey);
     if (outlined[i]) axes.canvas.blend(x, y, share < 0.6 ? faint : ink, 0.6);
   }
@@ -256,25 +290,29 @@ void Picture::write(const std::filesystem::path& path) const {
 }
 
 void write_line_plot(const std::filesystem::path& path, const PictureLabels& labels,
-                     const Curve& curve) {
+                     const Curve& curve, const ValueScale& scale) {
   require(curve.x.size() == curve.y.size(), "a curve needs one value for each position");
   const ValueRange x = finite_range(curve.x);
-  const ValueRange y = finite_range(curve.y);
+  const Scaled heights(curve.y, scale);
+  const ValueRange& y = heights.range;
   const double margin = y.high / 20 - y.low / 20;
-  Axes axes({x.low, x.high, y.low - margin, y.high + margin}, longest_side, longest_side / 2, 44);
+  Axes axes({x.low, x.high, y.low - margin, y.high + margin}, longest_side, longest_side / 2, 44,
+            &heights);
+  const auto row = [&](std::size_t i) {
+    return axes.row(std::clamp(heights.values[i], y.low - margin, y.high + margin));
+  };
   for (const double mark : curve.marks) {
     if (mark < x.low || mark > x.high) continue;
     axes.canvas.fill(std::lround(axes.column(mark)), Axes::top, 1, axes.height, faint);
   }
   const auto drawn = [&](std::size_t i) {
-    return std::isfinite(curve.x[i]) && std::isfinite(curve.y[i]);
+    return std::isfinite(curve.x[i]) && std::isfinite(heights.values[i]);
   };
   std::vector<Stroke> strokes;
   for (std::size_t i = 0; i < curve.x.size(); ++i) {
     if (!drawn(i)) continue;
     const std::size_t from = i > 0 && drawn(i - 1) ? i - 1 : i;
-    strokes.push_back({axes.column(curve.x[from]), axes.row(curve.y[from]), axes.column(curve.x[i]),
-                       axes.row(curve.y[i])});
+    strokes.push_back({axes.column(curve.x[from]), row(from), axes.column(curve.x[i]), row(i)});
   }
   axes.canvas.draw(strokes, 2, colour_of(0.3));
   axes.label(labels);

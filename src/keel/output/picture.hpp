@@ -11,6 +11,12 @@
 
 namespace keel {
 
+/// How values turn into colours, or into the heights of a curve.
+struct ValueScale {
+  bool is_logarithmic = false;                     ///< Values of 0 or less are then left out.
+  std::optional<std::pair<double, double>> range;  ///< Absent for that of the values.
+};
+
 /// What `keel plot` asks of the engine that owns the file.
 struct PlotRequest {
   /// The plane on which coordinate `axis` (0, 1 or 2 for x, y or z) equals `position`.
@@ -24,6 +30,7 @@ struct PlotRequest {
   std::string field;           ///< Empty for the file's first.
   std::optional<Slice> slice;  ///< Absent for the engine's choice.
   bool mesh = false;           ///< Whether to outline the blocks of the mesh.
+  ValueScale scale;
 };
 
 /// Reads a slice such as "z=0.5". Throws an Error with Status::bad_input for anything else.
@@ -73,7 +80,7 @@ class Picture {
   void outline(const Extent& rectangle) { outlines_.push_back(rectangle); }
 
   /// The file appears whole or not at all. Call this on one rank.
-  void write(const std::filesystem::path& path) const;
+  void write(const std::filesystem::path& path, const ValueScale& scale = {}) const;
 
  private:
   PictureLabels labels_;
@@ -94,7 +101,7 @@ struct Curve {
 
 /// The file appears whole or not at all. Call this on one rank.
 void write_line_plot(const std::filesystem::path& path, const PictureLabels& labels,
-                     const Curve& curve);
+                     const Curve& curve, const ValueScale& scale = {});
 
 struct Tick {
   double value;

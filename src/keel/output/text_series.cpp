@@ -8,6 +8,7 @@
 
 #include "keel/output/console.hpp"
 #include "keel/output/files.hpp"
+#include "keel/output/output_folder.hpp"
 #include "keel/runtime/ranks.hpp"
 
 namespace keel {
@@ -34,13 +35,6 @@ std::string_view rows_up_to(std::string_view rows, int column, double last) {
   return rows.substr(0, kept);
 }
 
-fs::path free_name_beside(const fs::path& path) {
-  for (int n = 1;; ++n) {
-    fs::path name = fmt::format("{}.old-{}", path.string(), n);
-    if (!fs::exists(name)) return name;
-  }
-}
-
 }  // namespace
 
 TextSeries::~TextSeries() {
@@ -61,7 +55,7 @@ void TextSeries::resume(int column, double last,
         has_header ? rows_up_to(std::string_view(text).substr(header_.size()), column, last) : "";
     const bool goes_on = has_header && (!is_own || is_own(rows));
     if (goes_on && header_.size() + rows.size() == text.size()) return;
-    const fs::path copy = free_name_beside(path_);
+    const fs::path copy = name_for_old(path_);
     write_text_file(copy, text);
     say(fmt::format("{} {}; it is kept as it was in {}.", path_.string(),
                     goes_on ? "has rows from after the restart's time"
