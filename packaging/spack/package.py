@@ -39,7 +39,7 @@ class Keel(CMakePackage, CudaPackage, ROCmPackage):
         depends_on(name, when="engines=lattice")
     for name in ("eccodes", "netcdf-c"):
         depends_on(name, when="engines=spectral +program")
-    for name in ("metis", "netcdf-c", "yaml-cpp"):
+    for name in ("netcdf-c", "yaml-cpp"):
         depends_on(name, when="engines=wind")
 
     def cmake_args(self) -> list[str]:

@@ -6,7 +6,7 @@
 
 #include "keel/runtime/error.hpp"
 #include "keel/wind/exodus_reader.hpp"
-#include "keel/wind/share.hpp"
+#include "keel/wind/geometry.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -24,8 +24,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     wind::Settings settings{.fluid_blocks = {{"all_blocks"}}};
     for (const wind::SideSet& set : mesh.side_sets)
       settings.boundaries.push_back({{{name_of(set)}}, {wind::Condition::Kind::wall}});
-    const wind::Domain domain(std::move(mesh), settings);
-    geometry_of(domain, wind::Share(domain, partition(domain, 1), 0), true);
+    const wind::Domain domain(wind::MeshSlab(std::move(mesh)), settings);
+    geometry_of(domain, true);
   } catch (const Error&) {
     return 0;
   }

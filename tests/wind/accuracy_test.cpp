@@ -1,7 +1,7 @@
 // The scheme against exact solutions.
 #include <fmt/core.h>
 
-#include "keel/wind/share.hpp"
+#include "keel/wind/geometry.hpp"
 #include "wind/runs.hpp"
 
 namespace keel::test {
@@ -56,16 +56,15 @@ TEST(ControlVolumes, AreClosedAndFillTheDomainForEveryKindOfElement) {
       settings.boundaries.push_back(
           {{{fmt::format("surface_{}", s)}}, {wind::Condition::Kind::wall}});
     const wind::Domain domain(
-        wind::generate_mesh(
+        wind::MeshSlab(wind::generate_mesh(
             fmt::format("generated:4x5x6|bbox:0,0,0,1,2,3|distort:0.05|sideset:xXyYzZ|{}", kind),
-            {}),
+            {})),
         settings);
-    const wind::Share share(domain, wind::partition(domain, 1), 0);
-    const wind::Geometry geometry = wind::geometry_of(domain, share, false);
+    const wind::Geometry geometry = wind::geometry_of(domain, false);
 
     EXPECT_NEAR(std::accumulate(geometry.volumes.begin(), geometry.volumes.end(), 0.0), 6, 1e-12)
         << kind;
-    for (int point = 0; point < share.owned; ++point) {
+    for (int point = 0; point < domain.owned; ++point) {
       wind::Vec3 sum{};
       for (const wind::Link& link : geometry.links[point]) sum += link.area;
       for (const wind::Patch& patch : geometry.patches[point]) sum += patch.area;

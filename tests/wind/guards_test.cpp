@@ -16,7 +16,7 @@ class WindGuards : public ::testing::Test {
     wind::Mesh mesh = wind::generate_mesh(
         "generated:6x4|bbox:0,0,3,1|sideset:xXyY|names:left,right,bottom,top", {});
     change(mesh);
-    wind::create_exodus(folder / "mesh.g", mesh, {});
+    wind::create_exodus(folder / "mesh.g", wind::MeshSlab(mesh), mesh.coordinates, {});
     return {in_realm("mesh=mesh.g")};
   }
 

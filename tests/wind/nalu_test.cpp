@@ -1,7 +1,7 @@
 // Nalu-Wind's own decks, unchanged, against its gold files.
 #include <fmt/core.h>
 
-#include "keel/wind/mesh.hpp"
+#include "keel/wind/exodus_reader.hpp"
 #include "wind/runs.hpp"
 
 namespace keel::test {
@@ -72,7 +72,7 @@ TEST(NaluWind, MultiElemCylinderIsNearItsGold) {
 TEST(NaluWind, MeshesOfOtherKindsAreRead) {
   KEEL_SKIP_WITHOUT_REFERENCE("wind");
   const Folder folder;
-  const wind::Mesh flat = wind::read_exodus(unpack_mesh(folder, "karmanVortex.g"));
+  const wind::Mesh flat = wind::ExodusReader(unpack_mesh(folder, "karmanVortex.g")).mesh();
   unpack_mesh(folder, "ductwedge.g.2.0");
   unpack_mesh(folder, "ductwedge.g.2.1");
   std::string deck = read_file(channel_deck(folder));

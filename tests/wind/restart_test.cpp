@@ -180,19 +180,21 @@ TEST(Restart, RefusesADamagedFile) {
   }
 }
 
-TEST(Restart, OpensFormatOne) {
-  const Folder folder;
-  const std::filesystem::path sample = source_path("tests/wind/restarts/version-1.rst");
-  const Numbers resumed =
-      summary_of(folder, {"run", "--restart", sample, steps(4)})["mean_system_norm"];
-  const wind::ExodusReader reader(sample);
-  const Numbers whole =
-      run_wind(folder, folder.write("deck.yaml", reader.file().text(Netcdf::global, "keel_deck")),
-               split_lines(reader.file().text(Netcdf::global, "keel_overrides")) +
-                   Words{steps(4)})["mean_system_norm"];
+TEST(Restart, OpensEachFormat) {
+  for (const std::string name : {"version-1.rst", "version-2.rst"}) {
+    const Folder folder;
+    const std::filesystem::path sample = source_path("tests/wind/restarts/" + name);
+    const Numbers resumed =
+        summary_of(folder, {"run", "--restart", sample, steps(4)}, 2)["mean_system_norm"];
+    const wind::ExodusReader reader(sample);
+    const Numbers whole =
+        run_wind(folder, folder.write("deck.yaml", reader.file().text(Netcdf::global, "keel_deck")),
+                 split_lines(reader.file().text(Netcdf::global, "keel_overrides")) +
+                     Words{steps(4)})["mean_system_norm"];
 
-  ASSERT_EQ(resumed.size(), 2U);
-  EXPECT_NEAR(resumed[1] / whole[3], 1, 1e-6);
+    ASSERT_EQ(resumed.size(), 2U) << name;
+    EXPECT_NEAR(resumed[1] / whole[3], 1, 1e-6) << name;
+  }
 }
 
 }  // namespace

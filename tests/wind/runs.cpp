@@ -50,7 +50,7 @@ Numbers nodal(const std::filesystem::path& path, const std::string& name, int re
 }
 
 std::vector<wind::Vec3> nodes_in(const std::filesystem::path& path) {
-  return wind::read_exodus(path).coordinates;
+  return wind::ExodusReader(path).mesh().coordinates;
 }
 
 std::vector<Numbers> table_in(const std::filesystem::path& path) {

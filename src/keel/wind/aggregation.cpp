@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "keel/wind/parallel_rows.hpp"
+#include "keel/wind/slabs.hpp"
 
 namespace keel::wind {
 namespace {
@@ -121,35 +122,33 @@ Sparse smoothed_prolongation(const HostMatrix& matrix, const Sparse& strong,
 
 /// Appends the ghosts' rows to a prolongation, and returns the ghosts of the coarse level.
 std::vector<Ghost> add_ghost_rows(Sparse& prolongation, int coarse_rows, const Halo& halo) {
-  if (halo.wanted().empty()) return {};
-  constexpr int end_of_row = -1;
-  std::vector<std::vector<Coefficient>> outgoing(ranks::size());
+  if (!halo.is_shared()) return {};
+  const ranks::Route& route = halo.route();
+  const std::vector<Index> lengths =
+      route.reply(mapped(halo.wanted(), [&](int row) { return std::ssize(prolongation[row]); }));
+  std::vector<int> askers;
+  std::vector<Coefficient> entries;
+  auto row = halo.wanted().begin();
   for (int rank = 0; rank < ranks::size(); ++rank) {
-    for (const int row : halo.wanted()[rank]) {
-      outgoing[rank].insert(outgoing[rank].end(), prolongation[row].begin(),
-                            prolongation[row].end());
-      outgoing[rank].push_back({end_of_row, 0});
-    }
+    for (Index n = 0; n < route.received()[rank]; ++n, ++row)
+      entries.insert(entries.end(), prolongation[*row].begin(), prolongation[*row].end());
+    askers.resize(entries.size(), rank);
   }
-  const std::vector<std::vector<Coefficient>> incoming = swap_lists(outgoing);
-  std::vector<Ghost> ghosts;
-  for (int rank = 0; rank < ranks::size(); ++rank) {
-    for (const Coefficient& entry : incoming[rank]) {
-      if (entry.column != end_of_row) ghosts.push_back({rank, entry.column});
-    }
+  entries = ranks::Route(askers).send(std::move(entries));
+
+  std::vector<Ghost> columns;
+  for (std::size_t g = 0; g < lengths.size(); ++g) {
+    for (Index k = 0; k < lengths[g]; ++k)
+      columns.push_back({halo.ghosts()[g].rank, entries[columns.size()].column});
+    prolongation.starts.push_back(prolongation.starts.back() + lengths[g]);
   }
+  std::vector<Ghost> ghosts = columns;
   std::sort(ghosts.begin(), ghosts.end());
   ghosts.erase(std::unique(ghosts.begin(), ghosts.end()), ghosts.end());
-  for (int rank = 0; rank < ranks::size(); ++rank) {
-    for (const Coefficient& entry : incoming[rank]) {
-      if (entry.column == end_of_row) {
-        prolongation.end_row();
-        continue;
-      }
-      const auto ghost = std::lower_bound(ghosts.begin(), ghosts.end(), Ghost{rank, entry.column});
-      prolongation.entries.push_back(
-          {coarse_rows + static_cast<int>(ghost - ghosts.begin()), entry.value});
-    }
+  for (std::size_t k = 0; k < entries.size(); ++k) {
+    const auto ghost = std::lower_bound(ghosts.begin(), ghosts.end(), columns[k]);
+    prolongation.entries.push_back(
+        {coarse_rows + static_cast<int>(ghost - ghosts.begin()), entries[k].value});
   }
   return ghosts;
 }

@@ -8,7 +8,7 @@ namespace keel::wind {
 namespace {
 
 double rounded_height(const Domain& domain, int point) {
-  return std::round(domain.position_of(point).z * 1e6) / 1e6;
+  return std::round(domain.positions[point].z * 1e6) / 1e6;
 }
 
 }  // namespace
@@ -17,9 +17,11 @@ std::vector<double> plane_heights(const Settings& settings, const Domain& domain
   constexpr std::size_t most_planes = 10'000;
   if (!settings.boundary_layer.has_statistics) return {};
   std::set<double> heights;
-  for (int point = 0; point < domain.points() && heights.size() <= most_planes; ++point) {
+  for (int point = 0; point < domain.owned && heights.size() <= most_planes; ++point) {
     heights.insert(rounded_height(domain, point));
   }
+  for (const double height : ranks::gather(std::vector(heights.begin(), heights.end())))
+    heights.insert(height);
   if (heights.size() > most_planes || heights.size() < 2) {
     refuse_at(settings.mesh_place,
               fmt::format("boundary_layer_statistics needs nodes on 2 to {} horizontal planes",
@@ -42,20 +44,20 @@ void check_wall_model(const Settings& settings, const Domain& domain, const Geom
   }
 }
 
-Atmosphere::Atmosphere(const Settings& settings, const Domain& domain, const Share& share,
-                       const Dual& dual, State& state)
+Atmosphere::Atmosphere(const Settings& settings, const Domain& domain, const Dual& dual,
+                       State& state)
     : settings_(settings), dual_(dual), state_(state), heights_(plane_heights(settings, domain)) {
-  if (!heights_.empty()) find_planes(domain, share);
+  if (!heights_.empty()) find_planes(domain);
   means_.latest = means_.running = std::vector<PlaneSums>(heights_.size());
 }
 
-void Atmosphere::find_planes(const Domain& domain, const Share& share) {
-  const Index longest_run = max<Index>(1024, share.owned / 2048);
+void Atmosphere::find_planes(const Domain& domain) {
+  const Index longest_run = max<Index>(1024, domain.owned / 2048);
   const Rows<int> planes =
       sort_into_rows<int>(static_cast<int>(heights_.size()), [&](const auto& put) {
-        for (int local = 0; local < share.owned; ++local) {
-          const auto plane = std::lower_bound(heights_.begin(), heights_.end(),
-                                              rounded_height(domain, share.points[local]));
+        for (int local = 0; local < domain.owned; ++local) {
+          const auto plane =
+              std::lower_bound(heights_.begin(), heights_.end(), rounded_height(domain, local));
           put(static_cast<int>(plane - heights_.begin()), local);
         }
       });

@@ -17,8 +17,7 @@ class Atmosphere {
   };
 
   /// Collective.
-  Atmosphere(const Settings& settings, const Domain& domain, const Share& share, const Dual& dual,
-             State& state);
+  Atmosphere(const Settings& settings, const Domain& domain, const Dual& dual, State& state);
 
   /// Takes the plane means, after a step of `dt`. Collective.
   void measure(double dt);
@@ -49,7 +48,7 @@ class Atmosphere {
     Buffer<Vec3> values_on_device{"forcing"};
   };
 
-  void find_planes(const Domain& domain, const Share& share);
+  void find_planes(const Domain& domain);
   double mean_at(double height, int slot) const;
   void set_source(const Forcing& forcing, int first_slot, double offset, Source& source) const;
 
@@ -67,7 +66,7 @@ class Atmosphere {
 };
 
 /// The distinct heights of the points, if the deck asks for statistics. Refuses a mesh that has no
-/// planes.
+/// planes. Collective.
 std::vector<double> plane_heights(const Settings& settings, const Domain& domain);
 
 /// Refuses a wall model whose first cells are within its roughness.

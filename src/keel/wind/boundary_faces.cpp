@@ -9,45 +9,55 @@
 namespace keel::wind {
 namespace {
 
-bool is_exposed(const Domain& domain, int number, const Element& element,
-                const std::vector<int>& ring) {
-  for (const Corner& corner : domain.corners[domain.point_of[element.nodes[ring[0]]]]) {
-    if (corner.element == number) continue;
-    const std::span<const int> nodes = domain.mesh.element(corner.element).nodes;
-    const auto is_shared = [&](int c) {
-      return std::find(nodes.begin(), nodes.end(), element.nodes[c]) != nodes.end();
-    };
-    if (std::all_of(ring.rbegin(), ring.rend(), is_shared)) return false;
+/// Adds the exposed sides that begin at a point. Whatever shares one has that node too.
+void add_exposed_sides(const Domain& domain, int point, std::vector<Element>& around,
+                       std::vector<Side>& found) {
+  const std::span<const Corner> corners = domain.corners[point];
+  around.clear();
+  for (const Corner& corner : corners) around.push_back(domain.mesh.element(corner.element));
+  for (std::size_t k = 0; k < corners.size(); ++k) {
+    const std::span<const int> own = around[k].nodes;
+    const auto& sides = facts_of(around[k].shape).sides;
+    for (int s = 0; s < std::ssize(sides); ++s) {
+      if (sides[s][0] != corners[k].corner) continue;
+      const auto shares_it = [&](const Element& other) {
+        return other.nodes.data() != own.data() &&
+               std::all_of(sides[s].rbegin(), sides[s].rend(), [&](int c) {
+                 return std::find(other.nodes.begin(), other.nodes.end(), own[c]) !=
+                        other.nodes.end();
+               });
+      };
+      if (std::none_of(around.begin(), around.end(), shares_it))
+        found.push_back({corners[k].element, s});
+    }
   }
-  return true;
 }
 
-/// In order.
+/// Those that this rank owns, in order.
 std::vector<Side> exposed_sides(const Domain& domain) {
-  return build_rows(domain.mesh.elements(),
-                    [&](int first, int last) {
-                      Rows<Side> found;
-                      for (int e = first; e < last; ++e) {
-                        const Element element = domain.mesh.element(e);
-                        const auto& sides = facts_of(element.shape).sides;
-                        for (int s = 0; s < std::ssize(sides); ++s) {
-                          if (is_exposed(domain, e, element, sides[s]))
-                            found.entries.push_back({e, s});
-                        }
-                      }
-                      return found;
-                    })
-      .entries;
+  std::vector<Side> sides = build_rows(domain.owned, [&](int first, int last) {
+                              Rows<Side> found;
+                              std::vector<Element> around;
+                              for (int point = first; point < last; ++point)
+                                add_exposed_sides(domain, point, around, found.entries);
+                              return found;
+                            }).entries;
+  std::sort(sides.begin(), sides.end());
+  return sides;
 }
 
-/// Keeps track of which side set gives each exposed face its condition.
+/// Keeps track of which side set gives each exposed face of this rank its condition.
 class Coverage {
  public:
   explicit Coverage(const Domain& domain)
-      : mesh_(domain.mesh), exposed_(exposed_sides(domain)), covers_(exposed_.size(), -1) {}
+      : domain_(domain),
+        mesh_(domain.mesh),
+        exposed_(exposed_sides(domain)),
+        covers_(exposed_.size(), -1) {}
 
   void cover(int set, const Place& place) {
     for (const Side& side : mesh_.side_sets[set].sides) {
+      if (!domain_.owns(side)) continue;
       const int earlier = std::exchange(covers_[find(side, set, place)], set);
       if (earlier < 0) continue;
       refuse_at(place,
@@ -66,7 +76,10 @@ class Coverage {
               "A thin wall needs separate nodes on its two sides.");
   }
 
-  void require_all(const Place& place) const {
+  Index bare_sides() const { return std::count(covers_.begin(), covers_.end(), -1); }
+
+  /// `count` is of the bare sides on all ranks.
+  void require_all(Index count, const Place& place) const {
     const auto bare = std::find(covers_.begin(), covers_.end(), -1);
     if (bare == covers_.end()) return;
     const Side side = exposed_[bare - covers_.begin()];
@@ -77,8 +90,8 @@ class Coverage {
       remedy = fmt::format("Add a condition for {}.", name_of(set));
     }
     refuse_at(place,
-              fmt::format("{} exposed faces have no boundary condition; the first is {}",
-                          std::count(bare, covers_.end(), -1), describe(side)),
+              fmt::format("{} exposed faces have no boundary condition; the first is {}", count,
+                          describe(side)),
               remedy);
   }
 
@@ -87,6 +100,7 @@ class Coverage {
     return fmt::format("side {} of {}", side.side + 1, mesh_.describe_element(side.element));
   }
 
+  const Domain& domain_;
   const Mesh& mesh_;
   std::vector<Side> exposed_;
   std::vector<int> covers_;
@@ -140,28 +154,33 @@ void find_boundary(Domain& domain, const Settings& settings) {
       add_faces(set, condition);
     }
   };
-  for (const PeriodicPair& pair : settings.periodic) {
-    for (const int set : mesh.find_side_sets(pair.side_sets))
-      coverage.cover(set, pair.side_sets.place);
-  }
-  for (const Boundary& boundary : settings.boundaries) {
-    refuse_velocity_of_moving_wall(domain, settings, boundary);
-    impose(boundary.side_sets, boundary.condition);
-  }
-  for (const OversetSettings::Grid& grid : settings.overset.grids) {
-    mesh.find_side_sets(grid.walls);
-    impose(grid.outer_sides, {});
-  }
-  coverage.require_all(settings.boundaries_place);
-
-  for (const ForceSettings& forces : settings.output.forces) {
-    for (const int set : mesh.find_side_sets(forces.side_sets)) {
-      if (has_faces[set]) continue;
-      for (const Side& side : mesh.side_sets[set].sides)
-        coverage.find(side, set, forces.side_sets.place);
-      add_faces(set, {.kind = Condition::Kind::watched});
+  ranks::together([&] {
+    for (const PeriodicPair& pair : settings.periodic) {
+      for (const int set : mesh.find_side_sets(pair.side_sets))
+        coverage.cover(set, pair.side_sets.place);
     }
-  }
+    for (const Boundary& boundary : settings.boundaries) {
+      refuse_velocity_of_moving_wall(domain, settings, boundary);
+      impose(boundary.side_sets, boundary.condition);
+    }
+    for (const OversetSettings::Grid& grid : settings.overset.grids) {
+      mesh.find_side_sets(grid.walls);
+      impose(grid.outer_sides, {});
+    }
+  });
+  const Index bare_sides = ranks::sum(coverage.bare_sides());
+  ranks::together([&] {
+    coverage.require_all(bare_sides, settings.boundaries_place);
+    for (const ForceSettings& forces : settings.output.forces) {
+      for (const int set : mesh.find_side_sets(forces.side_sets)) {
+        if (has_faces[set]) continue;
+        for (const Side& side : mesh.side_sets[set].sides) {
+          if (domain.owns(side)) coverage.find(side, set, forces.side_sets.place);
+        }
+        add_faces(set, {.kind = Condition::Kind::watched});
+      }
+    }
+  });
 }
 
 }  // namespace keel::wind

@@ -73,10 +73,9 @@ class StatisticsHistory {
       const std::vector<Statistic> statistics = all_statistics(solver_);
       if (series_.needs_creating()) create(statistics);
       RecordWriter record(series_.path(), "num_timesteps");
-      record.write("time", 0, std::array{solver_.state().time});
-      record.write("utau", 0, std::array{solver_.atmosphere().mean_friction_velocity()});
-      for (const Statistic& statistic : statistics)
-        record.write(statistic.name, 0, statistic.values);
+      record.write("time", std::array{solver_.state().time});
+      record.write("utau", std::array{solver_.atmosphere().mean_friction_velocity()});
+      for (const Statistic& statistic : statistics) record.write(statistic.name, statistic.values);
       record.finish(false);
     });
   }

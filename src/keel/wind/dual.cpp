@@ -23,12 +23,11 @@ Field<Vec3> copy_of(const Field<Vec3>& field) {
 
 }  // namespace
 
-Dual::Dual(const Settings& settings, const Domain& domain, const Share& share,
-           const Geometry& geometry)
+Dual::Dual(const Settings& settings, const Domain& domain, const Geometry& geometry)
     : settings_(settings),
       dimensions_(domain.mesh.dimensions),
-      points_{share.owned, share.size()},
-      halo_(share.owned, share.ghosts),
+      points_{domain.owned, domain.points()},
+      halo_(domain.owned, domain.ghosts),
       links_(geometry.links),
       patches_("patches", geometry.patches.entries),
       conditions_("conditions", domain.conditions),
@@ -41,23 +40,22 @@ Dual::Dual(const Settings& settings, const Domain& domain, const Share& share,
   weight_.upload_column(0, links_.arranged<double>(geometry.links, [](const Link& link) {
     return dot(link.area, link.area) / dot(link.area, link.span);
   }));
-  volume_.fill(share.owned, [&](Index local) { return geometry.volumes[local]; });
+  volume_.fill(domain.owned, [&](Index local) { return geometry.volumes[local]; });
   halo_.fill(volume_);
-  position_.fill(share.size(),
-                 [&](Index local) { return domain.position_of(share.points[local]); });
+  position_.fill(domain.points(), [&](Index local) { return domain.positions[local]; });
   patch_starts_.assign(
       std::vector<int>(geometry.patches.starts.begin(), geometry.patches.starts.end()));
-  set_flags(domain, share, geometry);
-  if (moves()) prepare_motion(domain, share);
+  set_flags(domain, geometry);
+  if (moves()) prepare_motion(domain);
   if (!settings.overset.grids.empty())
-    overset_ = std::make_unique<Overset>(settings, domain, share);
+    overset_ = std::make_unique<Overset>(settings, domain, halo_);
 }
 
 Dual::~Dual() = default;
 
-void Dual::set_flags(const Domain& domain, const Share& share, const Geometry& geometry) {
+void Dual::set_flags(const Domain& domain, const Geometry& geometry) {
   using Kind = Condition::Kind;
-  std::vector<Flags> flags(share.owned);
+  std::vector<Flags> flags(domain.owned);
   for (const Patch& patch : geometry.patches.entries) {
     const Condition& condition = domain.conditions[patch.condition];
     const auto set = [&](int bit, bool value) {
@@ -69,22 +67,17 @@ void Dual::set_flags(const Domain& domain, const Share& share, const Geometry& g
     set(wall_distance, condition.kind == Kind::wall || condition.kind == Kind::modelled_wall);
     set(open_bit, condition.kind == Kind::open);
   }
-  for (const int point : domain.pins) {
-    const int local = share.local_of[point];
-    if (local < 0 || local >= share.owned) continue;
-    flags[local] |= 1 << pressure;
-    if (settings_.pin && point == domain.pins[0]) pinned_point_ = local;
-  }
+  for (const int point : domain.pins) flags[point] |= 1 << pressure;
+  pinned_point_ = domain.deck_pin;
   flags_.assign(flags);
   for (const Condition& condition : domain.conditions)
     has_open_boundary_ |= condition.kind == Kind::open;
 }
 
-void Dual::prepare_motion(const Domain& domain, const Share& share) {
-  std::vector<int> bodies;
-  bodies.reserve(share.points.size());
-  for (const int point : share.points)
-    bodies.push_back(domain.body_of_block[domain.block_of(point)]);
+void Dual::prepare_motion(const Domain& domain) {
+  std::vector<int> bodies(domain.points());
+  for (int point = 0; point < domain.points(); ++point)
+    bodies[point] = domain.body_of_block[domain.block_of(point)];
   bodies_.assign(bodies);
   area_at_rest_ = copy_of(area_);
   span_at_rest_ = copy_of(span_);

@@ -5,8 +5,8 @@
 
 #include "keel/runtime/launch.hpp"
 #include "keel/wind/dual_view.hpp"
+#include "keel/wind/geometry.hpp"
 #include "keel/wind/halo.hpp"
-#include "keel/wind/share.hpp"
 
 namespace keel::wind {
 
@@ -14,9 +14,8 @@ class Overset;
 
 class Dual {
  public:
-  /// The settings must outlive this, and the share if the mesh is overset. Collective.
-  Dual(const Settings& settings, const Domain& domain, const Share& share,
-       const Geometry& geometry);
+  /// The settings must outlive this. Collective.
+  Dual(const Settings& settings, const Domain& domain, const Geometry& geometry);
   ~Dual();
 
   DualView view() const;
@@ -61,8 +60,8 @@ class Dual {
   void mix(double keep, Columns& y, double add, const Columns& x) const;
 
  private:
-  void set_flags(const Domain& domain, const Share& share, const Geometry& geometry);
-  void prepare_motion(const Domain& domain, const Share& share);
+  void set_flags(const Domain& domain, const Geometry& geometry);
+  void prepare_motion(const Domain& domain);
 
   const Settings& settings_;
   int dimensions_;

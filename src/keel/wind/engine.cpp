@@ -1,8 +1,8 @@
 #include "keel/wind/engine.hpp"
-#include "keel/driver/fit.hpp"
 
 #include <fmt/format.h>
 
+#include "keel/driver/fit.hpp"
 #include "keel/output/console.hpp"
 #include "keel/output/files.hpp"
 #include "keel/runtime/ranks.hpp"
@@ -34,6 +34,18 @@ bool is_exodus_file(const std::filesystem::path& path) {
   return ExodusReader::is_exodus(Netcdf(path));
 }
 
+/// The largest share of a mesh, if it is a cube with ghosts all round.
+Extents share_on(int ranks, const Extents& all, int dimensions) {
+  const double owned = std::ceil(static_cast<double>(all.points) / ranks);
+  const double faces = min(2.0 * dimensions, std::log2(ranks) + 1);
+  const double ghosts = ranks == 1 ? 0 : faces * std::pow(owned, 1 - 1.0 / dimensions);
+  const auto part = [&](Index count, double points) {
+    return std::llround(points / static_cast<double>(all.points) * static_cast<double>(count));
+  };
+  return {part(all.points, owned + ghosts), part(all.elements, owned + ghosts),
+          part(all.links, owned), part(all.gradient_weights, owned), part(all.patches, owned)};
+}
+
 }  // namespace
 
 Engine engine() {
@@ -57,49 +69,32 @@ std::string key_reference() {
 std::optional<Error> check(const RunRequest& request, int ranks, Index bytes_per_rank,
                            Summary& summary) {
   summary.set("engine", std::string("wind"));
-  summary.set("ranks", Index{ranks});
   const Job job(request);
   const Domain domain = job.read_domain();
-  OutputFolder folder(request.output_folder, job, domain.mesh);
+  const MeshSlab& slab = domain.slab;
+  OutputFolder folder(request.output_folder, job, slab);
   for (const std::string& name : output_file_names(job.settings)) folder.reserve(name);
   folder.reserve(job.settings.output.restart.name, true);
-  const Share whole(domain, partition(domain, 1), 0);
-  const Extents all = extents_of(whole, job.checked_geometry(domain, whole));
-
-  const std::vector<int> owners = partition(domain, ranks);
-  std::vector<int> counts(ranks);
-  for (const int owner : owners) ++counts[owner];
-  const Share largest(
-      domain, owners,
-      static_cast<int>(std::max_element(counts.begin(), counts.end()) - counts.begin()));
-  const auto its_part = [&](Index count) {
-    return std::llround(1.0 * largest.owned / domain.points() * static_cast<double>(count));
-  };
-  const Index bytes = device_bytes_for(
-      job.settings, domain,
-      {largest.size(), its_part(all.links), its_part(all.gradient_weights), its_part(all.patches)});
-  const bool fits = bytes <= bytes_per_rank;
+  const Extents own = extents_of(domain, job.checked_geometry(domain));
+  const Extents all{ranks::sum(domain.owned), slab.element_slabs.all(), ranks::sum(own.links),
+                    ranks::sum(own.gradient_weights), ranks::sum(own.patches)};
+  const auto most_ranks = static_cast<int>(max<Index>(all.points / least_points_per_rank, 1));
+  require_enough_points(all.points, ranks);
 
   say_row("nodes",
-          fmt::format("{}, or {} without periodic images", domain.mesh.nodes(), domain.points()));
-  say_row("elements", fmt::format("{}, with {} edges", domain.mesh.elements(), all.links / 2));
-  say_row("nodes per rank", fmt::format("up to {} on {} rank{}, with {} ghosts", largest.owned,
-                                        ranks, ranks > 1 ? "s" : "", largest.ghosts.size()));
-  say_row("memory per rank",
-          fmt::format("about {} of {}", format_bytes(bytes), format_bytes(bytes_per_rank)));
+          fmt::format("{}, or {} without periodic images", slab.node_slabs.all(), all.points));
+  say_row("elements", fmt::format("{}, with {} edges", all.elements, all.links / 2));
+  say_row("nodes per rank", fmt::format("up to {} on {} rank{}", ceil_div<Index>(all.points, ranks),
+                                        ranks, ranks > 1 ? "s" : ""));
   if (!job.settings.overset.grids.empty())
     say("Donors are sought on the device, at the start of a run.");
-  summary.end_setup();
-  summary.set("nodes", Index{domain.mesh.nodes()});
-  summary.set("cells", Index{domain.mesh.elements()});
-  summary.set("device_bytes_per_rank", bytes);
-  summary.set("fits", fits);
-  if (fits) return std::nullopt;
-  return Error(Status::cannot_run,
-               fmt::format("the run needs about {} on a rank, and {} are available",
-                           format_bytes(bytes), format_bytes(bytes_per_rank)),
-               fmt::format("Use at least {} ranks.",
-                           ceil_div(bytes * ranks, std::max<Index>(bytes_per_rank, 1))));
+  summary.set("nodes", slab.node_slabs.all());
+  summary.set("cells", all.elements);
+  const auto bytes_on = [&](int count) {
+    return device_bytes_for(job.settings, share_on(count, all, slab.dimensions));
+  };
+  return judge_fit(bytes_on, ranks, {most_ranks, max<Index>(bytes_on(1) / most_ranks / 2, 1)},
+                   bytes_per_rank, summary);
 }
 
 }  // namespace keel::wind

@@ -67,16 +67,35 @@ Netcdf::Variable ExodusReader::variable(const std::string& name,
   return *found;
 }
 
-std::vector<double> ExodusReader::reals(const std::string& name,
-                                        const std::vector<Index>& lengths) const {
-  const Netcdf::Variable found = variable(name, lengths);
-  require_host_memory(checked_product({file_.record_count(found, 0), 16}), file_.path().string());
-  return file_.read(found);
+/// The first dimensions are read in `runs`, and the others whole.
+template <class T>
+std::vector<T> ExodusReader::read(const std::string& name, const std::vector<Index>& lengths,
+                                  const std::vector<Portion::Run>& runs) const {
+  const int id = variable(name, lengths).id;
+  std::vector<std::size_t> starts;
+  std::vector<std::size_t> counts;
+  Index size = 1;
+  for (std::size_t d = 0; d < lengths.size(); ++d) {
+    const Portion::Run run = d < runs.size() ? runs[d] : Portion{}.of(lengths[d]);
+    starts.push_back(run.first);
+    counts.push_back(run.count);
+    size = checked_product({size, run.count});
+  }
+  if (size == 0) return {};
+  require_host_memory(checked_product({size, 2 * bytes_of<T>}), file_.path().string());
+  std::vector<T> values(size);
+  if constexpr (std::is_same_v<T, int>) {
+    file_.check(nc_get_vara_int(file_.id(), id, starts.data(), counts.data(), values.data()), name);
+  } else {
+    file_.check(nc_get_vara_double(file_.id(), id, starts.data(), counts.data(), values.data()),
+                name);
+  }
+  return values;
 }
 
-std::vector<Index> ExodusReader::integers(const std::string& name,
-                                          const std::vector<Index>& lengths) const {
-  const std::vector<double> values = reals(name, lengths);
+std::vector<Index> ExodusReader::integers(const std::string& name, Index length,
+                                          const Portion& portion) const {
+  const std::vector<double> values = read<double>(name, {length}, {portion.of(length)});
   if (!std::all_of(values.begin(), values.end(), [](double v) { return std::abs(v) < 0x1p53; })) {
     refuse(fmt::format("{} holds a number past 2^53", name));
   }
@@ -85,14 +104,16 @@ std::vector<Index> ExodusReader::integers(const std::string& name,
 
 /// Turns numbers from 1 to `limit` into numbers from 0.
 std::vector<int> ExodusReader::numbers_below(Index limit, const std::string& name,
-                                             const std::vector<Index>& lengths) const {
-  const std::vector<double> values = reals(name, lengths);
-  std::vector<int> numbers(values.size());
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    if (!(values[i] >= 1 && values[i] <= static_cast<double>(limit))) {
-      refuse(fmt::format("entry {} of {} is {}, outside 1 to {}", i + 1, name, values[i], limit));
+                                             const std::vector<Index>& lengths,
+                                             const Portion::Run& rows) const {
+  std::vector<int> numbers = read<int>(name, lengths, {rows});
+  for (Index i = 0; i < std::ssize(numbers); ++i) {
+    if (numbers[i] < 1 || numbers[i] > limit) {
+      refuse(fmt::format("entry {} of {} is {}, outside 1 to {}",
+                         std::ssize(numbers) / rows.count * rows.first + i + 1, name, numbers[i],
+                         limit));
     }
-    numbers[i] = static_cast<int>(values[i]) - 1;
+    --numbers[i];
   }
   return numbers;
 }
@@ -124,29 +145,32 @@ std::vector<Part> ExodusReader::parts(const std::string& prefix,
     all.push_back({name, std::ssize(all) + 1});
   }
   if (all.empty() || !file_.find_variable(prefix + "_prop1")) return all;
-  const std::vector<Index> ids = integers(prefix + "_prop1", {std::ssize(all)});
+  const std::vector<Index> ids = integers(prefix + "_prop1", std::ssize(all), {});
   for (std::size_t i = 0; i < all.size(); ++i) all[i].id = ids[i];
   return all;
 }
 
-void ExodusReader::read_coordinates(Mesh& mesh) const {
+void ExodusReader::read_coordinates(Mesh& mesh, const Portion& portion) const {
   const Index nodes = count("num_nodes");
+  const Portion::Run run = portion.of(nodes);
   const bool is_joined = !file_.find_variable("coordx") && file_.find_variable("coord");
-  std::vector<double> values;
-  if (is_joined) values = reals("coord", {mesh.dimensions, nodes});
   for (int axis = 0; axis < mesh.dimensions; ++axis) {
-    if (!is_joined) values = reals(std::string("coord") + "xyz" [axis], { nodes });
-    mesh.coordinates.resize(nodes);
-    for (Index node = 0; node < nodes; ++node) {
-      const double value = values[(is_joined ? axis * nodes : 0) + node];
+    const std::vector<double> values =
+        is_joined ? read<double>("coord", {mesh.dimensions, nodes}, {{axis, 1}, run})
+                  : read<double>(fmt::format("coord{}", "xyz"[axis]), {nodes}, {run});
+    mesh.coordinates.resize(run.count);
+    for (Index node = 0; node < run.count; ++node) {
       // Values that were never written read as 1e37.
-      if (!(std::abs(value) < 1e30)) refuse(fmt::format("node {} is at {}", node + 1, value));
-      mesh.coordinates[node][axis] = value;
+      if (!(std::abs(values[node]) < 1e30))
+        refuse(fmt::format("node {} is at {}", run.first + node + 1, values[node]));
+      mesh.coordinates[node][axis] = values[node];
     }
   }
 }
 
-Block ExodusReader::read_block(const Part& part, int number, const Mesh& mesh) const {
+/// The block that comes after those of `mesh`.
+Block ExodusReader::read_block(const Part& part, const Mesh& mesh, const Portion::Run& rows) const {
+  const std::size_t number = mesh.blocks.size() + 1;
   Block block{part, mesh.dimensions == 2 ? Shape::quadrilateral : Shape::hexahedron};
   const Index elements = count(fmt::format("num_el_in_blk{}", number));
   if (elements == 0) return block;
@@ -159,7 +183,7 @@ Block ExodusReader::read_block(const Part& part, int number, const Mesh& mesh) c
     if (lower_case(type).starts_with(lower_case(facts.name.substr(0, 3))) &&
         facts.corners == corners && facts.dimensions == mesh.dimensions) {
       block.shape = shape;
-      block.nodes = numbers_below(mesh.nodes(), table, {elements, corners});
+      block.nodes = numbers_below(count("num_nodes"), table, {elements, corners}, rows);
       return block;
     }
   }
@@ -169,56 +193,67 @@ Block ExodusReader::read_block(const Part& part, int number, const Mesh& mesh) c
               "keel takes HEX8, TETRA4, WEDGE6 and PYRAMID5 in 3-D, and QUAD4 and TRI3 in 2-D.");
 }
 
-SideSet ExodusReader::read_side_set(const Part& part, int number, const Mesh& mesh) const {
+/// The side set that comes after those of `mesh`.
+SideSet ExodusReader::read_side_set(const Part& part, const Mesh& mesh,
+                                    const std::vector<Index>& block_ends,
+                                    const Portion& portion) const {
+  const std::size_t number = mesh.side_sets.size() + 1;
   SideSet set{part};
   const Index size = count(fmt::format("num_side_ss{}", number));
   if (size == 0) return set;
+  const Portion::Run rows = portion.of(size);
   const std::vector<int> elements =
-      numbers_below(mesh.elements(), fmt::format("elem_ss{}", number), {size});
-  const std::vector<int> sides = numbers_below(6, fmt::format("side_ss{}", number), {size});
-  for (Index i = 0; i < size; ++i) {
-    if (sides[i] >= std::ssize(facts_of(mesh.element(elements[i]).shape).sides)) {
-      refuse(fmt::format("{} names side {} of {}", name_of(set), sides[i] + 1,
-                         mesh.describe_element(elements[i])));
+      numbers_below(count("num_elem"), fmt::format("elem_ss{}", number), {size}, rows);
+  const std::vector<int> sides = numbers_below(6, fmt::format("side_ss{}", number), {size}, rows);
+  for (Index i = 0; i < rows.count; ++i) {
+    const Block& block =
+        mesh.blocks[std::upper_bound(block_ends.begin(), block_ends.end(), elements[i]) -
+                    block_ends.begin()];
+    if (sides[i] >= std::ssize(facts_of(block.shape).sides)) {
+      refuse(fmt::format("{} names side {} of element {} in the file, which is a {} of {}",
+                         name_of(set), sides[i] + 1, elements[i] + 1, facts_of(block.shape).name,
+                         name_of(block)));
     }
     set.sides.push_back({elements[i], sides[i]});
   }
-  std::sort(set.sides.begin(), set.sides.end());
-  set.sides.erase(std::unique(set.sides.begin(), set.sides.end()), set.sides.end());
   return set;
 }
 
-Mesh ExodusReader::mesh() const {
+Mesh ExodusReader::mesh(const Portion& portion) const {
   Mesh mesh{.name = file_.path().string(),
             .dimensions = static_cast<int>(count("num_dim")),
-            .sources = {{file_.path()}}};
+            .files = {file_.path()}};
   if (mesh.dimensions != 2 && mesh.dimensions != 3) {
     refuse(fmt::format("it has {} dimensions", mesh.dimensions));
   }
-  require_host_memory(count("num_nodes") * host_bytes_per_node, mesh.name);
-  read_coordinates(mesh);
+  require_host_memory(portion.of(count("num_nodes")).count * host_bytes_per_node, mesh.name);
+  read_coordinates(mesh, portion);
+  const Index elements = count("num_elem");
+  const Portion::Run run = portion.of(elements);
+  std::vector<Index> block_ends;
+  Index start = 0;
   for (const Part& part : parts("eb", "num_el_blk")) {
-    mesh.blocks.push_back(read_block(part, static_cast<int>(mesh.blocks.size()) + 1, mesh));
+    const Index size = count(fmt::format("num_el_in_blk{}", mesh.blocks.size() + 1));
+    const Index first = std::clamp<Index>(run.first - start, 0, size);
+    const Index last = std::clamp<Index>(run.first + run.count - start, 0, size);
+    mesh.blocks.push_back(read_block(part, mesh, {first, last - first}));
+    block_ends.push_back(start += size);
   }
+  if (start != elements)
+    refuse(fmt::format("its blocks hold {} of its {} elements", start, elements));
   mesh.count_elements();
-  if (mesh.elements() != count("num_elem")) {
-    refuse(
-        fmt::format("its blocks hold {} of its {} elements", mesh.elements(), count("num_elem")));
-  }
-  if (file_.find_variable("node_num_map")) mesh.node_ids = integers("node_num_map", {mesh.nodes()});
-  if (file_.find_variable("elem_num_map")) {
-    mesh.element_ids = integers("elem_num_map", {mesh.elements()});
-  }
-  for (const Part& part : parts("ss", "num_side_sets")) {
-    mesh.side_sets.push_back(
-        read_side_set(part, static_cast<int>(mesh.side_sets.size()) + 1, mesh));
-  }
+  if (file_.find_variable("node_num_map"))
+    mesh.node_ids = integers("node_num_map", count("num_nodes"), portion);
+  if (file_.find_variable("elem_num_map"))
+    mesh.element_ids = integers("elem_num_map", elements, portion);
+  for (const Part& part : parts("ss", "num_side_sets"))
+    mesh.side_sets.push_back(read_side_set(part, mesh, block_ends, portion));
   return mesh;
 }
 
 std::vector<double> ExodusReader::times() const {
   const Index records = count("time_step");
-  return records == 0 ? std::vector<double>{} : reals("time_whole", {records});
+  return records == 0 ? std::vector<double>{} : read<double>("time_whole", {records}, {});
 }
 
 std::optional<int> ExodusReader::find_nodal(const std::string& name) const {
@@ -230,6 +265,7 @@ std::optional<int> ExodusReader::find_nodal(const std::string& name) const {
 
 void ExodusReader::read_nodal(int number, Index record, Index first,
                               std::span<double> values) const {
+  if (values.empty()) return;
   const Index nodes = count("num_nodes");
   std::vector<std::size_t> start{static_cast<std::size_t>(record), static_cast<std::size_t>(first)};
   std::vector<std::size_t> counts{1, values.size()};

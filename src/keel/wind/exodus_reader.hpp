@@ -17,7 +17,9 @@ class ExodusReader {
 
   const Netcdf& file() const { return file_; }
 
-  Mesh mesh() const;
+  /// A portion of the nodes, of the elements and of each side set. It names nodes and elements by
+  /// their numbers in the whole mesh.
+  Mesh mesh(const Portion& portion = {}) const;
 
   /// The length of a dimension, or 0 if there is none of that name.
   Index count(const std::string& dimension) const;
@@ -38,15 +40,18 @@ class ExodusReader {
 
  private:
   Netcdf::Variable variable(const std::string& name, const std::vector<Index>& lengths) const;
-  std::vector<double> reals(const std::string& name, const std::vector<Index>& lengths) const;
-  std::vector<Index> integers(const std::string& name, const std::vector<Index>& lengths) const;
+  template <class T>
+  std::vector<T> read(const std::string& name, const std::vector<Index>& lengths,
+                      const std::vector<Portion::Run>& runs) const;
+  std::vector<Index> integers(const std::string& name, Index length, const Portion& portion) const;
   std::vector<int> numbers_below(Index limit, const std::string& name,
-                                 const std::vector<Index>& lengths) const;
+                                 const std::vector<Index>& lengths, const Portion::Run& rows) const;
   std::vector<std::string> names(const std::string& name, Index count) const;
   std::vector<Part> parts(const std::string& prefix, const std::string& dimension) const;
-  void read_coordinates(Mesh& mesh) const;
-  Block read_block(const Part& part, int number, const Mesh& mesh) const;
-  SideSet read_side_set(const Part& part, int number, const Mesh& mesh) const;
+  void read_coordinates(Mesh& mesh, const Portion& portion) const;
+  Block read_block(const Part& part, const Mesh& mesh, const Portion::Run& rows) const;
+  SideSet read_side_set(const Part& part, const Mesh& mesh, const std::vector<Index>& block_ends,
+                        const Portion& portion) const;
 
   Netcdf file_;
   std::vector<std::string> nodal_names_;

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "keel/wind/slab_writer.hpp"
+
 namespace keel::wind {
 namespace {
 
@@ -20,23 +22,12 @@ class Definitions {
     return file_.add_dimension({name, length, false});
   }
 
-  int add(const std::string& name, int type, const std::vector<int>& dimensions,
-          const std::function<std::vector<double>()>& values) {
-    const int id = file_.add_variable(name, type, dimensions).id;
+  int add(const std::string& name, const std::vector<int>& dimensions,
+          const std::vector<Index>& values) {
+    const int id = file_.add_variable(name, NC_INT, dimensions).id;
     writes_.emplace_back(
-        [=, this] { file_.check(nc_put_var_double(file_.id(), id, values().data()), name); });
+        [=, this] { file_.check(nc_put_var_long(file_.id(), id, values.data()), name); });
     return id;
-  }
-
-  /// A list with one value, `of(item)`, for each of `items`, which must outlive this.
-  template <class Items, class Of>
-  int add_list(const std::string& name, int type, const std::vector<int>& dimensions,
-               const Items& items, const Of& of) {
-    return add(name, type, dimensions, [&items, of] {
-      std::vector<double> values(items.size());
-      std::transform(items.begin(), items.end(), values.begin(), of);
-      return values;
-    });
   }
 
   void add_names(const std::string& name, int dimension, const std::vector<std::string>& names) {
@@ -50,18 +41,14 @@ class Definitions {
   }
 
   /// The ids and names of blocks or side sets.
-  template <class P, class IsFilled>
+  template <class P>
   int add_parts(const std::string& prefix, const std::string& count, const std::vector<P>& parts,
-                const IsFilled& is_filled) {
+                const std::vector<Index>& sizes) {
     const int along = dimension(count, std::ssize(parts));
-    add_list(prefix + "_status", NC_INT, {along}, parts, is_filled);
-    const int ids =
-        add_list(prefix + "_prop1", NC_INT, {along}, parts, [](const P& p) { return p.id; });
-    file_.set(ids, "name", "ID");
-    std::vector<std::string> names;
-    names.reserve(parts.size());
-    for (const P& part : parts) names.push_back(name_of(part));
-    add_names(prefix + "_names", along, names);
+    add(prefix + "_status", {along}, mapped(sizes, [](Index size) { return min<Index>(size, 1); }));
+    file_.set(add(prefix + "_prop1", {along}, mapped(parts, [](const P& p) { return p.id; })),
+              "name", "ID");
+    add_names(prefix + "_names", along, mapped(parts, [](const P& p) { return name_of(p); }));
     return along;
   }
 
@@ -75,25 +62,40 @@ class Definitions {
   std::vector<std::function<void()>> writes_;
 };
 
-void define_id_map(Definitions& out, const std::string& name, int along,
-                   const std::vector<Index>& ids) {
-  const auto fits = [](Index id) { return id > 0 && id <= most_nodes; };
-  if (ids.empty() || !std::all_of(ids.begin(), ids.end(), fits)) return;
-  out.add_list(name, NC_INT, {along}, ids, [](Index id) { return id; });
-}
+/// What no rank can tell from its own slab.
+struct Census {
+  explicit Census(const MeshSlab& slab)
+      : has_node_ids(are_usable(slab.node_ids)),
+        has_element_ids(are_usable(slab.element_ids)),
+        sides(mapped(slab.side_sets,
+                     [](const SideSet& set) { return Slabs(std::ssize(set.sides)); })) {}
+
+  static bool are_usable(const std::vector<Index>& ids) {
+    const auto fits = [](Index id) { return id > 0 && id <= most_nodes; };
+    return ranks::max(Index{ids.empty()                                 ? 0
+                            : std::all_of(ids.begin(), ids.end(), fits) ? 1
+                                                                        : 2}) == 1;
+  }
+
+  bool has_node_ids;
+  bool has_element_ids;
+  std::vector<Slabs> sides;
+};
 
 void define_blocks(Netcdf& file, Definitions& out, const Mesh& mesh,
                    const std::vector<std::string>& variables, int time) {
-  const auto is_filled = [](const Block& block) { return !block.nodes.empty(); };
-  const int blocks = out.add_parts("eb", "num_el_blk", mesh.blocks, is_filled);
+  const auto is_filled = [](const Block& block) { return block.total > 0; };
+  const int blocks =
+      out.add_parts("eb", "num_el_blk", mesh.blocks,
+                    mapped(mesh.blocks, [](const Block& block) { return Index{block.total}; }));
   for (std::size_t b = 1; b <= mesh.blocks.size(); ++b) {
     const Block& block = mesh.blocks[b - 1];
     if (!is_filled(block)) continue;
-    const int elements = out.dimension(fmt::format("num_el_in_blk{}", b), block.size());
+    const int elements = out.dimension(fmt::format("num_el_in_blk{}", b), block.total);
     const int corners =
         out.dimension(fmt::format("num_nod_per_el{}", b), facts_of(block.shape).corners);
-    const int table = out.add_list(fmt::format("connect{}", b), NC_INT, {elements, corners},
-                                   block.nodes, [](int node) { return node + 1; });
+    const int table =
+        file.add_variable(fmt::format("connect{}", b), NC_INT, {elements, corners}).id;
     file.set(table, "elem_type", facts_of(block.shape).name);
     for (std::size_t v = 1; v <= variables.size(); ++v) {
       file.add_variable(fmt::format("vals_elem_var{}eb{}", v, b), NC_DOUBLE, {time, elements});
@@ -102,36 +104,32 @@ void define_blocks(Netcdf& file, Definitions& out, const Mesh& mesh,
   if (variables.empty()) return;
   const int along = out.dimension("num_elem_var", std::ssize(variables));
   out.add_names("name_elem_var", along, variables);
-  std::vector<double> table;
+  std::vector<Index> table;
   for (const Block& block : mesh.blocks)
     table.insert(table.end(), variables.size(), is_filled(block));
-  out.add("elem_var_tab", NC_INT, {blocks, along}, [table] { return table; });
+  out.add("elem_var_tab", {blocks, along}, table);
 }
 
-void define_side_sets(Definitions& out, const Mesh& mesh) {
+void define_side_sets(Netcdf& file, Definitions& out, const Mesh& mesh, const Census& census) {
   if (mesh.side_sets.empty()) return;
-  out.add_parts("ss", "num_side_sets", mesh.side_sets,
-                [](const SideSet& set) { return !set.sides.empty(); });
-  for (std::size_t s = 1; s <= mesh.side_sets.size(); ++s) {
-    const std::vector<Side>& sides = mesh.side_sets[s - 1].sides;
-    if (sides.empty()) continue;
-    const int along = out.dimension(fmt::format("num_side_ss{}", s), std::ssize(sides));
-    out.add_list(fmt::format("elem_ss{}", s), NC_INT, {along}, sides,
-                 [](const Side& side) { return side.element + 1; });
-    out.add_list(fmt::format("side_ss{}", s), NC_INT, {along}, sides,
-                 [](const Side& side) { return side.side + 1; });
+  const std::vector<Index> sizes =
+      mapped(census.sides, [](const Slabs& sides) { return sides.all(); });
+  out.add_parts("ss", "num_side_sets", mesh.side_sets, sizes);
+  for (std::size_t s = 1; s <= sizes.size(); ++s) {
+    if (sizes[s - 1] == 0) continue;
+    const int along = out.dimension(fmt::format("num_side_ss{}", s), sizes[s - 1]);
+    for (const char* kind : {"elem", "side"})
+      file.add_variable(fmt::format("{}_ss{}", kind, s), NC_INT, {along});
   }
 }
 
-}  // namespace
-
-void create_exodus(const std::filesystem::path& path, const Mesh& mesh,
-                   const ExodusContents& contents) {
+/// Writes the header and the short lists, and leaves room for the slabs.
+void lay_out(const std::filesystem::path& path, const MeshSlab& mesh, const Census& census,
+             const ExodusContents& contents) {
   constexpr int most_in_small_variable = 100'000'000;
-  PendingFile pending(path);
-  Netcdf file(pending.draft(), std::max(mesh.nodes(), mesh.elements()) > most_in_small_variable
-                                   ? Netcdf::Writing::large_variables
-                                   : Netcdf::Writing::small_variables);
+  Netcdf file(path, max(mesh.node_slabs.all(), mesh.element_slabs.all()) > most_in_small_variable
+                        ? Netcdf::Writing::large_variables
+                        : Netcdf::Writing::small_variables);
   for (const char* name : {"api_version", "version"})
     file.set(Netcdf::global, name, NC_FLOAT, 8.03);
   file.set(Netcdf::global, "floating_point_word_size", NC_INT, sizeof(double));
@@ -148,20 +146,19 @@ void create_exodus(const std::filesystem::path& path, const Mesh& mesh,
   out.dimension("len_name", name_width);
   const int time = file.add_dimension({"time_step", 0, true});
   const int axes = out.dimension("num_dim", mesh.dimensions);
-  const int nodes = out.dimension("num_nodes", mesh.nodes());
-  const int elements = out.dimension("num_elem", mesh.elements());
+  const int nodes = out.dimension("num_nodes", mesh.node_slabs.all());
+  const int elements = out.dimension("num_elem", mesh.element_slabs.all());
   file.add_variable("time_whole", NC_DOUBLE, {time});
   std::vector<std::string> axis_names;
   for (int axis = 0; axis < mesh.dimensions; ++axis) {
     axis_names.emplace_back(1, "xyz"[axis]);
-    out.add_list("coord" + axis_names.back(), NC_DOUBLE, {nodes}, mesh.coordinates,
-                 [axis](const Vec3& position) { return position[axis]; });
+    file.add_variable("coord" + axis_names.back(), NC_DOUBLE, {nodes});
   }
   out.add_names("coor_names", axes, axis_names);
-  define_id_map(out, "node_num_map", nodes, mesh.node_ids);
-  define_id_map(out, "elem_num_map", elements, mesh.element_ids);
+  if (census.has_node_ids) file.add_variable("node_num_map", NC_INT, {nodes});
+  if (census.has_element_ids) file.add_variable("elem_num_map", NC_INT, {elements});
   define_blocks(file, out, mesh, contents.elemental, time);
-  define_side_sets(out, mesh);
+  define_side_sets(file, out, mesh, census);
   if (!contents.nodal.empty()) {
     out.add_names("name_nod_var", out.dimension("num_nod_var", std::ssize(contents.nodal)),
                   contents.nodal);
@@ -174,14 +171,53 @@ void create_exodus(const std::filesystem::path& path, const Mesh& mesh,
   }
   out.write();
   file.close();
-  pending.commit();
+}
+
+void write_slabs(const std::filesystem::path& path, const MeshSlab& slab,
+                 const std::vector<Vec3>& coordinates, const Census& census) {
+  SlabWriter out(path);
+  const Index first_node = slab.node_slabs.first();
+  const auto first_element = static_cast<int>(slab.element_slabs.first());
+  const auto narrowed = [](Index id) { return static_cast<int>(id); };
+  for (int axis = 0; axis < slab.dimensions; ++axis) {
+    out.write(fmt::format("coord{}", "xyz"[axis]), first_node,
+              mapped(coordinates, [&](const Vec3& position) { return position[axis]; }));
+  }
+  if (census.has_node_ids) out.write("node_num_map", first_node, mapped(slab.node_ids, narrowed));
+  if (census.has_element_ids)
+    out.write("elem_num_map", first_element, mapped(slab.element_ids, narrowed));
+  const std::vector<Index> firsts = slab.firsts_in_blocks();
+  for (std::size_t b = 0; b < slab.blocks.size(); ++b) {
+    const Block& block = slab.blocks[b];
+    out.write(fmt::format("connect{}", b + 1), firsts[b] * corners_in(block.shape),
+              mapped(block.nodes, [](int node) { return node + 1; }));
+  }
+  for (std::size_t s = 0; s < slab.side_sets.size(); ++s) {
+    const std::vector<Side>& sides = slab.side_sets[s].sides;
+    out.write(fmt::format("elem_ss{}", s + 1), census.sides[s].first(),
+              mapped(sides, [&](const Side& side) { return first_element + side.element + 1; }));
+    out.write(fmt::format("side_ss{}", s + 1), census.sides[s].first(),
+              mapped(sides, [](const Side& side) { return side.side + 1; }));
+  }
+  if (ranks::size() > 1) out.sync();  // The commit syncs only the root's machine.
+}
+
+}  // namespace
+
+void create_exodus(const std::filesystem::path& path, const MeshSlab& slab,
+                   const std::vector<Vec3>& coordinates, const ExodusContents& contents) {
+  const Census census(slab);
+  std::optional<PendingFile> pending;
+  ranks::on_root([&] { lay_out(pending.emplace(path).draft(), slab, census, contents); });
+  write_slabs(PendingFile::draft_of(path), slab, coordinates, census);
+  ranks::on_root([&] { pending->commit(); });
 }
 
 RecordWriter::RecordWriter(const std::filesystem::path& path, const std::string& record_dimension)
     : file_(path, Netcdf::Writing::more_records),
       record_(file_.dimension(file_.find_dimension(record_dimension).value_or(-1)).length) {}
 
-void RecordWriter::write(const std::string& variable, Index first, std::span<const double> values) {
+void RecordWriter::write(const std::string& variable, std::span<const double> values) {
   int id = 0;
   file_.check(nc_inq_varid(file_.id(), variable.c_str(), &id), variable);
   int rank = 0;
@@ -190,8 +226,7 @@ void RecordWriter::write(const std::string& variable, Index first, std::span<con
               variable);
   require(rank <= 3, "a record has at most two dimensions");
   const std::size_t inner = rank == 3 ? file_.dimension(dimensions[2]).length : 1;
-  const std::size_t start[] = {static_cast<std::size_t>(record_), static_cast<std::size_t>(first),
-                               0};
+  const std::size_t start[] = {static_cast<std::size_t>(record_), 0, 0};
   const std::size_t counts[] = {1, values.size() / inner, inner};
   file_.check(nc_put_vara_double(file_.id(), id, start, counts, values.data()), variable);
 }

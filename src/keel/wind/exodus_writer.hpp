@@ -5,7 +5,7 @@
 
 #include "keel/output/files.hpp"
 #include "keel/output/netcdf.hpp"
-#include "keel/wind/mesh.hpp"
+#include "keel/wind/mesh_slab.hpp"
 
 namespace keel::wind {
 
@@ -18,14 +18,13 @@ struct ExodusContents {
   std::map<std::string, std::string> attributes;
 };
 
-/// Adds one record to a netCDF file. The count of records in its header is written last, so a run
-/// that dies meanwhile leaves the earlier records sound.
+/// Adds one record to a netCDF file, on one rank. The count of records in its header is written
+/// last, so a run that dies meanwhile leaves the earlier records sound.
 class RecordWriter {
  public:
   explicit RecordWriter(const std::filesystem::path& path, const std::string& record_dimension);
 
-  /// Writes the values from `first` on, of a variable that has records.
-  void write(const std::string& variable, Index first, std::span<const double> values);
+  void write(const std::string& variable, std::span<const double> values);
 
   /// Can wait until the record is on disk.
   void finish(bool waits);
@@ -35,8 +34,8 @@ class RecordWriter {
   Index record_;
 };
 
-/// Writes the mesh and no record, whole or not at all.
-void create_exodus(const std::filesystem::path& path, const Mesh& mesh,
-                   const ExodusContents& contents);
+/// Writes the mesh, with these coordinates and no record, whole or not at all. Collective.
+void create_exodus(const std::filesystem::path& path, const MeshSlab& slab,
+                   const std::vector<Vec3>& coordinates, const ExodusContents& contents);
 
 }  // namespace keel::wind

@@ -1,12 +1,13 @@
 // The median dual: each element is cut by facets through the middles of its edges, its sides and
 // itself.
+#include "keel/wind/geometry.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "keel/runtime/error.hpp"
 #include "keel/wind/parallel_rows.hpp"
-#include "keel/wind/share.hpp"
 
 namespace keel::wind {
 namespace {
@@ -123,23 +124,26 @@ struct FaceCorner {
 /// Builds the control volumes of a run of points.
 class VolumeBuilder {
  public:
-  VolumeBuilder(const Domain& domain, const Share& share, bool with_weights)
-      : domain_(domain), share_(share), with_weights_(with_weights) {}
+  VolumeBuilder(const Domain& domain, bool with_weights)
+      : domain_(domain), with_weights_(with_weights) {}
 
-  void add(int local, std::span<const FaceCorner> faces) {
-    point_ = share_.points[local];
+  void add(int point, std::span<const FaceCorner> faces) {
+    point_ = point;
     volume_ = 0;
     links_.clear();
     weights_.clear();
     patches_.clear();
     for (const Corner& corner : domain_.corners[point_]) add_interior(corner);
-    const auto by_column = [](const auto& a, const auto& b) { return a.column < b.column; };
+    // In the order of the whole mesh, so that sums do not depend on the ranks.
+    const auto by_column = [&](const auto& a, const auto& b) {
+      return domain_.leaders[a.column] < domain_.leaders[b.column];
+    };
     std::stable_sort(links_.begin(), links_.end(), by_column);
     for (const Link& link : links_) {
       if (!(dot(link.area, link.span) > 0))
         fault(domain_.corners[point_][0].element, "too distorted");
     }
-    for (const FaceCorner& face : faces) add_boundary(local, domain_.faces[face.face], face.place);
+    for (const FaceCorner& face : faces) add_boundary(domain_.faces[face.face], face.place);
     std::sort(weights_.begin(), weights_.end(), by_column);
 
     append(links_, result.links);
@@ -153,11 +157,8 @@ class VolumeBuilder {
 
  private:
   template <class Entry>
-  void append(const std::vector<Entry>& row, Rows<Entry>& rows) const {
-    for (Entry entry : row) {
-      if constexpr (requires { entry.column; }) entry.column = share_.local_of[entry.column];
-      rows.entries.push_back(entry);
-    }
+  static void append(const std::vector<Entry>& row, Rows<Entry>& rows) {
+    rows.entries.insert(rows.entries.end(), row.begin(), row.end());
     rows.end_row();
   }
 
@@ -206,7 +207,7 @@ class VolumeBuilder {
     volume_ += part;
   }
 
-  void add_boundary(int local, const BoundaryFace& face, int place) {
+  void add_boundary(const BoundaryFace& face, int place) {
     const Element element = domain_.mesh.element(face.side.element);
     const Cutter cutter(domain_.mesh, element);
     const int corner = cutter.facts().sides[face.side.side][place];
@@ -222,7 +223,7 @@ class VolumeBuilder {
       return fault(face.side.element, "too distorted at the boundary");
     }
     const Patch added{.position = domain_.mesh.coordinates[element.nodes[corner]],
-                      .point = local,
+                      .point = point_,
                       .link = static_cast<int>(link - links_.data()),
                       .side_set = face.side_set,
                       .condition = face.condition};
@@ -238,7 +239,6 @@ class VolumeBuilder {
   }
 
   const Domain& domain_;
-  const Share& share_;
   bool with_weights_;
   int point_ = 0;
   double volume_ = 0;
@@ -260,19 +260,19 @@ double volume_of(const Mesh& mesh, const Element& element) {
   return volume;
 }
 
-Geometry geometry_of(const Domain& domain, const Share& share, bool with_gradient_weights) {
-  const Rows<FaceCorner> faces = sort_into_rows<FaceCorner>(share.owned, [&](const auto& put) {
+Geometry geometry_of(const Domain& domain, bool with_gradient_weights) {
+  const Rows<FaceCorner> faces = sort_into_rows<FaceCorner>(domain.owned, [&](const auto& put) {
     for (int f = 0; f < std::ssize(domain.faces); ++f) {
       const std::vector<int> ring = domain.mesh.nodes_of(domain.faces[f].side);
       for (int place = 0; place < std::ssize(ring); ++place) {
-        const int local = share.local_of[domain.point_of[ring[place]]];
-        if (local >= 0 && local < share.owned) put(local, {f, place});
+        if (const int point = domain.point_of[ring[place]]; point < domain.owned)
+          put(point, {f, place});
       }
     }
   });
-  auto parts = for_each_run(share.owned, [&](int first, int last) {
-    VolumeBuilder builder(domain, share, with_gradient_weights);
-    for (int local = first; local < last; ++local) builder.add(local, faces[local]);
+  auto parts = for_each_run(domain.owned, [&](int first, int last) {
+    VolumeBuilder builder(domain, with_gradient_weights);
+    for (int point = first; point < last; ++point) builder.add(point, faces[point]);
     return std::pair(std::move(builder.result), builder.first_fault);
   });
   Geometry& whole = parts[0].first;

@@ -3,24 +3,9 @@
 #include <numeric>
 
 #include "keel/runtime/launch.hpp"
+#include "keel/wind/slabs.hpp"
 
 namespace keel::wind {
-namespace {
-
-std::vector<int> one_after_another(const std::vector<std::vector<int>>& lists) {
-  std::vector<int> all;
-  for (const std::vector<int>& list : lists) all.insert(all.end(), list.begin(), list.end());
-  return all;
-}
-
-std::vector<Index> lengths_of(const std::vector<std::vector<int>>& lists) {
-  std::vector<Index> lengths;
-  lengths.reserve(lists.size());
-  for (const std::vector<int>& list : lists) lengths.push_back(std::ssize(list));
-  return lengths;
-}
-
-}  // namespace
 
 std::vector<Exchange::Message> messages_of(const std::vector<Index>& counts, int width) {
   std::vector<Exchange::Message> messages;
@@ -31,15 +16,10 @@ std::vector<Exchange::Message> messages_of(const std::vector<Index>& counts, int
   return messages;
 }
 
-void Delivery::plan(std::vector<Index> sent, const std::vector<std::vector<int>>& receivers) {
+View<int> Delivery::plan(std::vector<Index> sent, std::vector<Index> received) {
   sent_ = std::move(sent);
-  received_ = lengths_of(receivers);
-  receivers_.assign(one_after_another(receivers));
-}
-
-View<int> Delivery::plan_alone(Index count) {
-  sent_ = {count};
-  receivers_.reset(count);
+  received_ = std::move(received);
+  receivers_.reset(std::reduce(received_.begin(), received_.end()));
   return receivers_.view();
 }
 
@@ -65,19 +45,16 @@ void Delivery::deliver(Columns& field) {
 
 Halo::Halo(int owned, const std::vector<Ghost>& ghosts) : ghosts_(ghosts) {
   if (ranks::size() == 1) return;
-  std::vector<std::vector<int>> requests(ranks::size());
-  std::vector<std::vector<int>> receivers(ranks::size());
-  for (const Ghost& ghost : ghosts) {
-    requests[ghost.rank].push_back(ghost.number);
-    receivers[ghost.rank].push_back(owned++);
-  }
-  wanted_ = swap_lists(requests);
-  sources_.assign(one_after_another(wanted_));
-  delivery_.plan(lengths_of(wanted_), receivers);
+  route_ = ranks::Route(mapped(ghosts, [](const Ghost& ghost) { return ghost.rank; }));
+  wanted_ = route_.send(mapped(ghosts, [](const Ghost& ghost) { return ghost.number; }));
+  sources_.assign(wanted_);
+  std::vector<int> receivers(ghosts.size());
+  std::iota(receivers.begin(), receivers.end(), owned);
+  upload(delivery_.plan(route_.received(), route_.sent()), receivers);
 }
 
 void Halo::fill(const Columns& field) const {
-  if (wanted_.empty() || field.empty()) return;
+  if (!is_shared() || field.empty()) return;
   const int width = field.width();
   for_each({sources_.size(), sources_.size() * (4 + 16 * width)},
            PackPoints{field.in(), width, sources_.view(), delivery_.outgoing(width)});

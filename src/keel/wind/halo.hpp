@@ -2,7 +2,7 @@
 #pragma once
 
 #include "keel/runtime/exchange.hpp"
-#include "keel/runtime/ranks.hpp"
+#include "keel/runtime/route.hpp"
 #include "keel/wind/field.hpp"
 #include "keel/wind/patch.hpp"
 
@@ -10,33 +10,6 @@ namespace keel::wind {
 
 /// Messages of whole points: `counts[r]` for rank r, one after another, times the width.
 std::vector<Exchange::Message> messages_of(const std::vector<Index>& counts, int width);
-
-/// Gives each rank r the list `outgoing[r]`, and returns what each sent here. Collective.
-template <class T>
-std::vector<std::vector<T>> swap_lists(const std::vector<std::vector<T>>& outgoing) {
-  std::vector<Index> sent;
-  std::vector<T> joined;
-  for (const std::vector<T>& list : outgoing) {
-    sent.push_back(std::ssize(list));
-    joined.insert(joined.end(), list.begin(), list.end());
-  }
-  const std::vector<Index> all = ranks::gather(sent);
-  std::vector<Index> received;
-  Index total = 0;
-  for (int from = 0; from < ranks::size(); ++from) {
-    total += received.emplace_back(all[Index{from} * ranks::size() + ranks::rank()]);
-  }
-  const Buffer<T> from("outgoing lists", joined);
-  Buffer<T> to("incoming lists", total);
-  Exchange exchange;
-  exchange.start(from.view(), messages_of(sent, 1), to.view(), messages_of(received, 1));
-  exchange.finish();
-  joined = download(to.view());
-  std::vector<std::vector<T>> incoming;
-  auto next = joined.begin();
-  for (const Index count : received) incoming.emplace_back(next, next + count), next += count;
-  return incoming;
-}
 
 struct PackPoints {
   In<double> field;
@@ -63,11 +36,9 @@ struct UnpackPoints {
 /// Carries values that a kernel has packed, to the points that wait for them on any rank.
 class Delivery {
  public:
-  /// For each rank, how many values go to it, and which points here take the values from it.
-  void plan(std::vector<Index> sent, const std::vector<std::vector<int>>& receivers);
-
-  /// On one rank: room for a kernel to list the receivers.
-  View<int> plan_alone(Index count);
+  /// Takes how many values go to each rank and come from it. Returns room for the list of the
+  /// points here that take them.
+  View<int> plan(std::vector<Index> sent, std::vector<Index> received);
 
   View<double> outgoing(int width);
   void deliver(Columns& field);
@@ -93,13 +64,16 @@ class Halo {
   /// Ghosts are only copies, so filling them counts as reading. Collective.
   void fill(const Columns& field) const;
 
-  /// The points that each rank has as ghosts, in its order.
-  const std::vector<std::vector<int>>& wanted() const { return wanted_; }
+  /// From the ghosts to their owners, and the points that are asked for here.
+  const ranks::Route& route() const { return route_; }
+  const std::vector<int>& wanted() const { return wanted_; }
+  bool is_shared() const { return !route_.sent().empty(); }
   const std::vector<Ghost>& ghosts() const { return ghosts_; }
 
  private:
   std::vector<Ghost> ghosts_;
-  std::vector<std::vector<int>> wanted_;
+  ranks::Route route_;
+  std::vector<int> wanted_;
   Buffer<int> sources_{"points to send"};
   mutable Delivery delivery_;
 };

@@ -6,6 +6,7 @@
 #include "keel/runtime/ranks.hpp"
 #include "keel/wind/atmosphere.hpp"
 #include "keel/wind/lineage.hpp"
+#include "keel/wind/mesh_variables.hpp"
 #include "keel/wind/output_names.hpp"
 #include "keel/wind/restart.hpp"
 
@@ -24,11 +25,12 @@ std::filesystem::path find_mesh(const std::filesystem::path& name,
 }
 
 /// Zero is a fair start for the other unknowns, but not for these.
-void require_initial_scalars(const Settings& settings, const Mesh& mesh) {
+void require_initial_scalars(const Settings& settings, const MeshSlab& mesh) {
   for (const Unknown unknown : {enthalpy, dissipation_rate}) {
     if (!settings.solves(unknown)) continue;
     const auto variable = settings.variables_from_mesh.find(unknown);
-    if (variable != settings.variables_from_mesh.end() && has_scalar(mesh, variable->second))
+    if (variable != settings.variables_from_mesh.end() &&
+        has_scalar(mesh, variable->second, settings.time_in_mesh))
       continue;
     std::vector<bool> is_set(mesh.blocks.size());
     for (const InitialCondition& condition : settings.initial_conditions) {
@@ -36,7 +38,7 @@ void require_initial_scalars(const Settings& settings, const Mesh& mesh) {
       for (const int block : mesh.find_blocks(condition.blocks)) is_set[block] = true;
     }
     for (std::size_t block = 0; block < is_set.size(); ++block) {
-      if (is_set[block] || mesh.blocks[block].nodes.empty()) continue;
+      if (is_set[block] || mesh.blocks[block].total == 0) continue;
       refuse_at(settings.initial_conditions.empty() ? settings.fluid_blocks.place
                                                     : settings.initial_conditions[0].blocks.place,
                 fmt::format("{} has no initial {}", name_of(mesh.blocks[block]),
@@ -94,19 +96,20 @@ Job::Job(const RunRequest& request) : deck_path(request.deck), deck_text(request
 }
 
 Domain Job::read_domain() const {
-  std::optional<Domain> domain;
+  Mesh generated;
   ranks::together([&] {
-    Mesh mesh = mesh_path.empty() ? generate_mesh(settings.mesh, settings.mesh_place)
-                                  : read_exodus(mesh_path);
-    if (is_restart) check_restart_mesh(mesh);
-    domain.emplace(std::move(mesh), settings);
-    if (!is_restart) require_initial_scalars(settings, domain->mesh);
-    plane_heights(settings, *domain);
+    if (mesh_path.empty())
+      generated = generate_mesh(settings.mesh, settings.mesh_place, own_portion());
   });
-  return std::move(*domain);
+  MeshSlab slab = mesh_path.empty() ? MeshSlab(std::move(generated)) : read_exodus(mesh_path);
+  if (is_restart) check_restart_mesh(slab);
+  Domain domain(std::move(slab), settings);
+  if (!is_restart) require_initial_scalars(settings, domain.slab);
+  plane_heights(settings, domain);
+  return domain;
 }
 
-Geometry Job::checked_geometry(const Domain& domain, const Share& share) const {
+Geometry Job::checked_geometry(const Domain& domain) const {
   bool needs_weights = false;
   for (int unknown = 0; unknown < unknown_count; ++unknown) {
     needs_weights |= settings.solves(static_cast<Unknown>(unknown)) &&
@@ -114,18 +117,18 @@ Geometry Job::checked_geometry(const Domain& domain, const Share& share) const {
   }
   Geometry geometry;
   ranks::together([&] {
-    geometry = geometry_of(domain, share, needs_weights);
+    geometry = geometry_of(domain, needs_weights);
     check_wall_model(settings, domain, geometry);
   });
   return geometry;
 }
 
-Extents extents_of(const Share& share, const Geometry& geometry) {
-  return {share.size(), std::ssize(geometry.links.entries),
+Extents extents_of(const Domain& domain, const Geometry& geometry) {
+  return {domain.points(), domain.mesh.elements(), std::ssize(geometry.links.entries),
           std::ssize(geometry.gradient_weights.entries), std::ssize(geometry.patches.entries)};
 }
 
-Index device_bytes_for(const Settings& settings, const Domain& domain, const Extents& extents) {
+Index device_bytes_for(const Settings& settings, const Extents& extents) {
   // In doubles, or their worth.
   double per_link = 15.5;  // Geometry, fluxes, two matrices, and multigrid's levels.
   double per_point = 88;   // The flow's state, two Krylov methods, and a field for output.
@@ -154,10 +157,10 @@ Index device_bytes_for(const Settings& settings, const Domain& domain, const Ext
                    per_point * static_cast<double>(extents.points) +
                    per_patch * static_cast<double>(extents.patches) +
                    3.5 * static_cast<double>(extents.gradient_weights);
-  const double search = 13.0 * domain.mesh.elements() + 3.5 * domain.mesh.nodes();
-  if (!settings.overset.grids.empty()) doubles += search + 8.0 * domain.points();
-  if (!settings.output.probes.sets.empty())
-    doubles += search * static_cast<double>(extents.points) / domain.points();
+  const auto points = static_cast<double>(extents.points);
+  const double search = 13 * static_cast<double>(extents.elements) + 3.5 * points;
+  if (!settings.overset.grids.empty()) doubles += search + 20 * points;
+  if (!settings.output.probes.sets.empty()) doubles += search;
   constexpr Index small_buffers = 1 << 20;
   return static_cast<Index>(doubles) * bytes_of<double> + small_buffers;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "keel/driver/run_request.hpp"
-#include "keel/wind/share.hpp"
+#include "keel/wind/geometry.hpp"
 
 namespace keel::wind {
 
@@ -13,8 +13,8 @@ struct Job {
   /// Reads the mesh and checks it against the deck.
   Domain read_domain() const;
 
-  /// The geometry of a share, with its checks.
-  Geometry checked_geometry(const Domain& domain, const Share& share) const;
+  /// The geometry of this rank, with its checks.
+  Geometry checked_geometry(const Domain& domain) const;
 
   std::filesystem::path deck_path;
   std::string deck_text;
@@ -25,14 +25,16 @@ struct Job {
   std::string run_id;               ///< See lineage.hpp. The root's counts.
 };
 
-/// The device memory that a rank needs, within about a tenth.
 struct Extents {
   Index points;  ///< With ghosts.
+  Index elements;
   Index links;
   Index gradient_weights;
   Index patches;
 };
-Extents extents_of(const Share& share, const Geometry& geometry);
-Index device_bytes_for(const Settings& settings, const Domain& domain, const Extents& extents);
+Extents extents_of(const Domain& domain, const Geometry& geometry);
+
+/// The device memory that a rank needs, within about a tenth.
+Index device_bytes_for(const Settings& settings, const Extents& extents);
 
 }  // namespace keel::wind

@@ -6,6 +6,7 @@
 
 #include "keel/input/complaints.hpp"
 #include "keel/runtime/host.hpp"
+#include "keel/runtime/ranks.hpp"
 #include "keel/runtime/sizes.hpp"
 
 namespace keel::wind {
@@ -70,7 +71,14 @@ void require_host_memory(Index bytes, const std::string& purpose) {
   throw Error(Status::cannot_run,
               fmt::format("{} needs {} of host memory on each rank, and {} is free", purpose,
                           format_bytes(bytes), format_bytes(host_available_bytes())),
-              "Use fewer ranks on each node, or a smaller mesh.");
+              "Spread the ranks over more machines, or use a smaller mesh.");
+}
+
+Bounds bounds_of_all(const std::vector<Vec3>& positions) {
+  Bounds bounds;
+  for (const Vec3& position : positions) bounds.add(position);
+  for (const Bounds& other : ranks::gather(std::vector{bounds})) bounds.add(other);
+  return bounds;
 }
 
 void Mesh::count_elements() {
@@ -79,15 +87,6 @@ void Mesh::count_elements() {
     block_starts.push_back(
         checked_int(Index{block_starts.back()} + block.size(), "the number of elements"));
   }
-}
-
-Element Mesh::element(int number) const {
-  const auto after = std::upper_bound(block_starts.begin(), block_starts.end(), number);
-  const int block = static_cast<int>(after - block_starts.begin()) - 1;
-  const std::size_t corners = facts_of(blocks[block].shape).corners;
-  return {
-      block, blocks[block].shape,
-      std::span(blocks[block].nodes).subspan((number - block_starts[block]) * corners, corners)};
 }
 
 PerCorner<Vec3> Mesh::corners_of(const Element& element) const {
@@ -140,28 +139,6 @@ std::vector<int> Mesh::nodes_of_side_sets(const std::vector<int>& numbers) const
     }
   }
   return marked_numbers(marks);
-}
-
-void Mesh::keep_blocks(const std::vector<int>& numbers) {
-  if (numbers.size() == blocks.size()) return;
-  std::vector<int> renumbered(elements(), -1);
-  std::vector<Index> ids;
-  for (int b = 0; b < std::ssize(blocks); ++b) {
-    if (std::count(numbers.begin(), numbers.end(), b) == 0) {
-      blocks[b].nodes.clear();
-      continue;
-    }
-    for (int e = block_starts[b]; e < block_starts[b + 1]; ++e) {
-      renumbered[e] = static_cast<int>(ids.size());
-      ids.push_back(element_ids.empty() ? Index{e} + 1 : element_ids[e]);
-    }
-  }
-  element_ids = std::move(ids);
-  for (SideSet& set : side_sets) {
-    for (Side& side : set.sides) side.element = renumbered[side.element];
-    std::erase_if(set.sides, [](const Side& side) { return side.element < 0; });
-  }
-  count_elements();
 }
 
 }  // namespace keel::wind

@@ -16,7 +16,7 @@ class Norms {
                           "{4:>{0}} {5:>{0}} {6:>{0}}\n",
                           settings_.width - 1, "Step", "Time", "Node Count", "Loo", "L1", "L2"),
               TextSeries::Stamp::step),
-        images_("periodic images", {context.share.owned}) {
+        images_("periodic images", {context.domain.owned}) {
     images_.upload_column(0, context.transfer.images());
   }
 

@@ -3,11 +3,16 @@
 
 using namespace keel::wind;
 
+KEEL_KERNEL(ListQueries);
+KEEL_KERNEL(FindFluid);
 KEEL_KERNEL(CutHoles);
-KEEL_KERNEL(GrowHoleLayer);
-KEEL_KERNEL(FindDonors);
+KEEL_KERNEL(GrowLayer);
+KEEL_KERNEL(MakeOffers);
+KEEL_KERNEL(ChooseDonors);
+KEEL_KERNEL(KeepDonors);
+KEEL_KERNEL(TestDonors);
 KEEL_KERNEL(SettleFringes);
-KEEL_KERNEL(ListDonations);
-KEEL_KERNEL(MarkBlanks);
+KEEL_KERNEL(ListReceivers);
+KEEL_KERNEL(ListStencils);
 KEEL_KERNEL(Interpolate);
 KEEL_KERNEL(MeasureWallDistance);

@@ -1,4 +1,7 @@
-// Hole cutting and the search for donors. These kernels run over the points of the whole mesh.
+// Hole cutting and the search for donors.
+//
+// A point sends a query to each rank whose cells of another grid may lie around it. Kernels over a
+// rank's own points then take turns with kernels over the queries that it was sent.
 #pragma once
 
 #include "keel/runtime/atomics.hpp"
@@ -15,138 +18,245 @@ struct Site {
   Vec3 at_rest;
   float volume;  ///< The mean of its elements'.
   std::int16_t grid;
-  std::int8_t outer_layer;  ///< 0 on its grid's outer boundary.
   bool is_on_wall;
 };
 
-struct Donation {
-  int receiver;
-  Stencil stencil;
+struct Query {
+  Vec3 position;  ///< In the frame of the grid.
+  int point;
+  int next;  ///< The same point's next query, or -1.
+  int from;  ///< Ranks.
+  int to;
+  std::int16_t grid;
+  bool is_near_wall;  ///< Within the box around the grid's walls.
+};
+
+/// The best cell that a rank has for a query. Their order does not depend on the ranks.
+struct Offer {
+  enum Quality { good, near_edge, has_fringe, has_hole, none };
+
+  int quality = none;
+  float volume = 0;
+  int element = -1;  ///< In the whole mesh.
+
+  KEEL_INLINE bool beats(const Offer& other) const {
+    return quality != other.quality ? quality < other.quality
+           : volume != other.volume ? volume < other.volume
+                                    : element < other.element;
+  }
 };
 
 struct Tallies {
-  Counter fringes;
-  Counter listed;
   Counter holes;
   Counter orphans;
   Counter last_orphan;
 };
 
-/// What the passes share.
+/// What the passes share. Fields have ghosts.
 struct Assembly {
   View<const Site> sites;
-  View<const Pose> poses;  ///< Of each grid.
   Cells cells;
   int fringe_layers;
   int excluded_layers;
-  View<int> hole_layer;  ///< 0 in a hole.
-  View<int> donors;      ///< A cell, or -1.
-  View<int> donor_grids;
-  View<int> is_needed;  ///< By a point that must be a fringe.
-  View<int> iblank;
+  In<double> outer_layer;   ///< 0 on a grid's outer boundary.
+  Out<double> hole_layer;   ///< 0 in a hole.
+  Out<double> would_yield;  ///< 1 if it has a donor, and no point needs it as one.
+  View<int> first_query;    ///< Of each point, or -1.
+  View<int> donors;         ///< For each point the query that found its donor, or -1.
+  View<const Query> sent;
+  View<const Query> received;
+  View<int> offered;  ///< The cell for each query received, or -1.
   View<Tallies> tallies;
 
-  KEEL_INLINE Vec3 seen_from(int grid, const Site& site) const {
-    return poses[grid].at_rest(poses[site.grid].placed(site.at_rest));
-  }
   KEEL_INLINE bool must_be_fringe(Index point) const {
-    return hole_layer[point] <= fringe_layers || sites[point].outer_layer <= 1;
+    return hole_layer[point] <= fringe_layers || outer_layer[point] <= 1;
   }
-  KEEL_INLINE bool wants_to_be_fringe(Index point) const {
-    return donors[point] >= 0 && is_needed[point] == 0;
+
+  /// Calls `work(number, query)` for each query of a point.
+  template <class Work>
+  KEEL_INLINE void for_each_query(Index point, const Work& work) const {
+    for (int q = first_query[point]; q >= 0; q = sent[q].next) work(q, sent[q]);
   }
-  KEEL_INLINE int point_of(int cell, int corner) const {
-    return cells.points[cells.cells[cell].vertices[corner]];
+};
+
+/// Counts the queries for each rank if `queries` is empty, and otherwise lists them. Their order
+/// varies from run to run, and changes no result.
+struct ListQueries {
+  View<const Site> sites;
+  View<const Pose> poses;  ///< Of each grid.
+  Forest boxes_of_ranks;
+  Forest walls;
+  int rank;
+  View<Counter> cursors;  ///< For each rank.
+  View<Query> queries;
+  View<int> first_query;
+
+  KEEL_HD void operator()(Index point) const {
+    const Site site = sites[point];
+    const Vec3 placed = poses[site.grid].placed(site.at_rest);
+    int latest = -1;
+    for (int grid = 0; grid < boxes_of_ranks.groups(); ++grid) {
+      if (grid == site.grid) continue;
+      const Vec3 position = poses[grid].at_rest(placed);
+      boxes_of_ranks.walk(grid, position, 0.0, [&](int to) {
+        const auto at = static_cast<int>(atomic_add(cursors[to], 1));
+        if (queries.empty()) return;
+        queries[at] = {position,
+                       static_cast<int>(point),
+                       latest,
+                       rank,
+                       to,
+                       static_cast<std::int16_t>(grid),
+                       walls.encloses(grid, position)};
+        latest = at;
+      });
+    }
+    first_query[point] = latest;
+  }
+};
+
+struct FindFluid {
+  Assembly assembly;
+  View<int> is_in_fluid;
+
+  KEEL_HD void operator()(Index q) const {
+    const Query query = assembly.received[q];
+    int found = 0;
+    if (query.is_near_wall)
+      assembly.cells.for_each_around(query.grid, query.position,
+                                     [&](int, const Stencil&) { found = 1; });
+    is_in_fluid[q] = found;
   }
 };
 
 /// A point outside a grid is in its body if the nearest part of that grid's boundary is a wall.
 struct CutHoles {
   Assembly assembly;
+  View<const Pose> poses;
   Surfaces boundaries;
   Forest walls;
+  View<const int> is_in_fluid;
 
   KEEL_HD void operator()(Index point) const {
     const Site site = assembly.sites[point];
+    const Vec3 placed = poses[site.grid].placed(site.at_rest);
     bool is_hole = false;
     for (int grid = 0; grid < walls.groups() && !is_hole; ++grid) {
-      if (grid == site.grid || walls.is_empty(grid)) continue;
-      const Vec3 position = assembly.seen_from(grid, site);
-      if (walls.nodes[walls.roots[grid]].distance2(position) > 0) continue;
-      bool is_in_fluid = false;
-      assembly.cells.for_each_around(grid, position,
-                                     [&](int, const Stencil&) { is_in_fluid = true; });
-      is_hole = !is_in_fluid && boundaries.nearest(grid, position).is_wall;
+      const Vec3 position = poses[grid].at_rest(placed);
+      if (grid == site.grid || !walls.encloses(grid, position)) continue;
+      bool is_outside = true;
+      assembly.for_each_query(point, [&](int q, const Query& query) {
+        is_outside = is_outside && (query.grid != grid || is_in_fluid[q] == 0);
+      });
+      is_hole = is_outside && boundaries.nearest(grid, position).is_wall;
     }
-    assembly.hole_layer[point] = is_hole ? 0 : far_layer;
-    assembly.is_needed[point] = 0;
+    assembly.hole_layer.store(point, is_hole ? 0 : far_layer);
   }
 };
 
 /// Threads that meet at a point write the same value, which no other thread's test depends on.
-struct GrowHoleLayer {
-  Assembly assembly;
+struct GrowLayer {
+  Cells cells;
+  Out<double> layers;
   int layer;
 
   KEEL_HD void operator()(Index cell) const {
     bool touches = false;
     for (int c = 0; c < most_corners; ++c)
-      touches = touches || assembly.hole_layer[assembly.point_of(cell, c)] < layer;
+      touches = touches || layers[cells.point_of(cell, c)] < layer;
     for (int c = 0; c < most_corners && touches; ++c) {
-      int& own = assembly.hole_layer[assembly.point_of(cell, c)];
-      if (own > layer) own = layer;
+      if (const int point = cells.point_of(cell, c); layers[point] > layer)
+        layers.store(point, layer);
     }
   }
 };
 
-/// A point that must be a fringe takes the best donor that it can get. Any other takes only a good
-/// one that is finer than itself.
-struct FindDonors {
-  enum Quality { good, near_edge, has_fringe, has_hole };
-
+struct MakeOffers {
   Assembly assembly;
+  View<const int> element_numbers;
+  View<Offer> offers;
+
+  KEEL_HD void operator()(Index q) const {
+    const Query query = assembly.received[q];
+    Offer best;
+    int best_cell = -1;
+    assembly.cells.for_each_around(
+        query.grid, query.position, [&](int cell, const Stencil& stencil) {
+          const Offer offer{quality_of(stencil), assembly.cells.cells[cell].volume,
+                            element_numbers[cell]};
+          if (!offer.beats(best)) return;
+          best = offer;
+          best_cell = cell;
+        });
+    offers[q] = best;
+    assembly.offered[q] = best_cell;
+  }
+
+  KEEL_INLINE int quality_of(const Stencil& stencil) const {
+    int worst = Offer::good;
+    for (const int point : stencil.points) {
+      worst = max<int>(worst, assembly.hole_layer[point] == 0  ? Offer::has_hole
+                              : assembly.must_be_fringe(point) ? Offer::has_fringe
+                              : assembly.outer_layer[point] <= assembly.excluded_layers
+                                  ? Offer::near_edge
+                                  : Offer::good);
+    }
+    return worst;
+  }
+};
+
+/// A point that must be a fringe takes the best donor that it can get, and tells each rank that has
+/// that cell. Any other takes only a good one that is finer than itself.
+struct ChooseDonors {
+  Assembly assembly;
+  View<const Offer> offers;
+  View<int> is_needed;
 
   KEEL_HD void operator()(Index point) const {
     const Site site = assembly.sites[point];
     const bool is_hole = assembly.hole_layer[point] == 0;
     const bool must = assembly.must_be_fringe(point);
-    int best_quality = must ? has_fringe : good;
-    float best_volume = must ? HUGE_VALF : 0.9999F * site.volume;
+    Offer best;
     int donor = -1;
-    for (int grid = 0;
-         grid < assembly.cells.forest.groups() && !is_hole && (must || !site.is_on_wall); ++grid) {
-      if (grid == site.grid) continue;
-      assembly.cells.for_each_around(
-          grid, assembly.seen_from(grid, site), [&](int cell, const Stencil& stencil) {
-            const int quality = quality_of(stencil);
-            const float volume = assembly.cells.cells[cell].volume;
-            if (quality > best_quality || (quality == best_quality && volume >= best_volume))
-              return;
-            best_quality = quality;
-            best_volume = volume;
-            donor = cell;
-            assembly.donor_grids[point] = grid;
-          });
-    }
-    assembly.donors[point] = donor;
-    if (is_hole || !must) return;
-    for (int c = 0; c < most_corners && donor >= 0; ++c)
-      assembly.is_needed[assembly.point_of(donor, c)] = 1;
-    if (donor >= 0) return;
+    assembly.for_each_query(point, [&](int q, const Query& /*query*/) {
+      if (!offers[q].beats(best)) return;
+      best = offers[q];
+      donor = q;
+    });
+    const bool is_taken = !is_hole && (must ? best.quality <= Offer::has_fringe
+                                            : best.quality == Offer::good && !site.is_on_wall &&
+                                                  best.volume < 0.9999F * site.volume);
+    assembly.donors[point] = is_taken ? donor : -1;
+    assembly.would_yield.store(point, is_taken ? 1 : 0);
+    assembly.for_each_query(point, [&](int q, const Query& /*query*/) {
+      is_needed[q] = is_taken && must && offers[q].element == best.element ? 1 : 0;
+    });
+    if (is_hole || !must || is_taken) return;
     atomic_add(assembly.tallies[0].orphans, 1);
     atomic_max(assembly.tallies[0].last_orphan, point);
   }
+};
 
-  KEEL_INLINE int quality_of(const Stencil& stencil) const {
-    int worst = good;
-    for (const int point : stencil.points) {
-      worst = max<int>(worst, assembly.hole_layer[point] == 0  ? has_hole
-                              : assembly.must_be_fringe(point) ? has_fringe
-                              : assembly.sites[point].outer_layer <= assembly.excluded_layers
-                                  ? near_edge
-                                  : good);
-    }
-    return worst;
+struct KeepDonors {
+  Assembly assembly;
+  View<const int> is_needed;
+
+  KEEL_HD void operator()(Index q) const {
+    for (int c = 0; c < most_corners && is_needed[q] != 0; ++c)
+      assembly.would_yield.store(assembly.cells.point_of(assembly.offered[q], c), 0);
+  }
+};
+
+struct TestDonors {
+  Assembly assembly;
+  View<int> is_firm;  ///< 1 if no point of the cell would yield.
+
+  KEEL_HD void operator()(Index q) const {
+    const int cell = assembly.offered[q];
+    bool firm = cell >= 0;
+    for (int c = 0; c < most_corners && firm; ++c)
+      firm = assembly.would_yield[assembly.cells.point_of(cell, c)] == 0;
+    is_firm[q] = firm ? 1 : 0;
   }
 };
 
@@ -154,50 +264,53 @@ struct FindDonors {
 /// off.
 struct SettleFringes {
   Assembly assembly;
-
-  KEEL_HD void operator()(Index point) const {
-    const bool is_hole = assembly.hole_layer[point] == 0;
-    bool is_fringe = assembly.wants_to_be_fringe(point);
-    for (int c = 0; c < most_corners && is_fringe; ++c) {
-      is_fringe = !assembly.wants_to_be_fringe(assembly.point_of(assembly.donors[point], c));
-    }
-    is_fringe = !is_hole && (is_fringe || assembly.must_be_fringe(point));
-    assembly.iblank[point] = is_hole ? 0 : is_fringe ? -1 : 1;
-    if (is_hole || is_fringe)
-      atomic_add(is_hole ? assembly.tallies[0].holes : assembly.tallies[0].fringes, 1);
-  }
-};
-
-/// The order of the list varies from run to run, and changes no result.
-struct ListDonations {
-  Assembly assembly;
-  View<Donation> donations;
-  View<int> receivers;  ///< Empty with several ranks.
-
-  KEEL_HD void operator()(Index point) const {
-    if (assembly.iblank[point] != -1) return;
-    const auto at = static_cast<Index>(atomic_add(assembly.tallies[0].listed, 1));
-    Donation donation{static_cast<int>(point)};
-    assembly.cells.stencil_at(
-        assembly.cells.cells[assembly.donors[point]],
-        assembly.seen_from(assembly.donor_grids[point], assembly.sites[point]), donation.stencil);
-    donations[at] = donation;
-    if (!receivers.empty()) receivers[at] = donation.receiver;
-  }
-};
-
-/// Runs over this rank's points and ghosts.
-struct MarkBlanks {
-  View<const int> points;
-  View<const int> iblank_of_all;
+  /// Comes with each query's `is_firm`. Leaves with its place among the values from its rank, or
+  /// -1.
+  View<int> notes;
+  View<Counter> counts;  ///< Of the values from each rank.
   View<Flags> flags;
   Out<double> iblank;
 
-  KEEL_HD void operator()(Index local) const {
-    const int value = iblank_of_all[points[local]];
-    iblank.store(local, value);
-    if (local < flags.size())
-      flags[local] = (flags[local] & ~(1 << blanked_bit)) | (value == 1 ? 0 : 1 << blanked_bit);
+  KEEL_HD void operator()(Index point) const {
+    const bool is_hole = assembly.hole_layer[point] == 0;
+    const int donor = assembly.donors[point];
+    const bool is_fringe = donor >= 0 && (assembly.must_be_fringe(point) ||
+                                          (assembly.would_yield[point] != 0 && notes[donor] != 0));
+    assembly.for_each_query(point, [&](int q, const Query& query) {
+      notes[q] = is_fringe && q == donor ? static_cast<int>(atomic_add(counts[query.to], 1)) : -1;
+    });
+    iblank.store(point, is_hole ? 0 : is_fringe ? -1 : 1);
+    if (!flags.empty())
+      flags[point] =
+          (flags[point] & ~(1 << blanked_bit)) | (is_hole || is_fringe ? 1 << blanked_bit : 0);
+    if (is_hole) atomic_add(assembly.tallies[0].holes, 1);
+  }
+};
+
+struct ListReceivers {
+  View<const Query> sent;
+  View<const int> places;
+  View<const Counter> starts;  ///< For each rank.
+  View<int> receivers;
+
+  KEEL_HD void operator()(Index q) const {
+    if (places[q] >= 0)
+      receivers[static_cast<Index>(starts[sent[q].to]) + places[q]] = sent[q].point;
+  }
+};
+
+struct ListStencils {
+  Assembly assembly;
+  View<const int> places;
+  View<const Counter> starts;
+  View<Stencil> stencils;
+
+  KEEL_HD void operator()(Index q) const {
+    if (places[q] < 0) return;
+    const Query query = assembly.received[q];
+    Stencil stencil;
+    assembly.cells.stencil_at(assembly.cells.cells[assembly.offered[q]], query.position, stencil);
+    stencils[static_cast<Index>(starts[query.from]) + places[q]] = stencil;
   }
 };
 
@@ -212,13 +325,13 @@ KEEL_INLINE double interpolated(const Stencil& stencil, const In<double>& field,
 }
 
 struct Interpolate {
-  View<const Donation> donations;
+  View<const Stencil> stencils;
   In<double> field;
   int width;
   View<double> values;
 
   KEEL_HD void operator()(Index n) const {
-    values[n] = interpolated(donations[n / width].stencil, field, static_cast<int>(n % width));
+    values[n] = interpolated(stencils[n / width], field, static_cast<int>(n % width));
   }
 };
 

@@ -1,32 +1,33 @@
+// Pairs the nodes of periodic side sets. They meet on ranks that each take a piece of a line.
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
-#include "keel/wind/domain.hpp"
+#include "keel/wind/share.hpp"
 
 namespace keel::wind {
 namespace {
 
-/// The middle of the box around some nodes.
-Vec3 middle_of(const Mesh& mesh, const std::vector<int>& nodes) {
-  Vec3 low = mesh.coordinates[nodes[0]];
-  Vec3 high = low;
-  for (const int node : nodes) {
-    low = min(low, mesh.coordinates[node]);
-    high = max(high, mesh.coordinates[node]);
-  }
-  return mean(low, high);
+/// The place on a line that no mesh follows. Two nodes are no nearer than their places.
+double along(const Vec3& position) {
+  return dot(position, Vec3{0.6180339887, 0.4142135624, 0.5772156649});
 }
 
-/// Nodes in their order along a line that no mesh follows, to find the nearest one quickly.
+struct Node {
+  Vec3 position;
+  int number;
+};
+
+/// Nodes in their order along the line, to find the nearest one quickly.
 class NodeLine {
  public:
-  NodeLine(const Mesh& mesh, const std::vector<int>& nodes) : mesh_(mesh) {
-    for (const int node : nodes) sorted_.emplace_back(along(mesh.coordinates[node]), node);
+  explicit NodeLine(std::vector<Node> nodes) : nodes_(std::move(nodes)) {
+    for (int n = 0; n < std::ssize(nodes_); ++n) sorted_.emplace_back(along(nodes_[n].position), n);
     std::sort(sorted_.begin(), sorted_.end());
   }
 
-  /// -1 if there is none within reach.
+  /// Its number, or -1 if there is none within reach.
   int nearest(const Vec3& position, double reach) const {
     const double key = along(position);
     const Index start =
@@ -35,10 +36,10 @@ class NodeLine {
     const auto tries = [&](Index at) {
       if (at < 0 || at >= std::ssize(sorted_) || std::abs(sorted_[at].first - key) > reach)
         return false;
-      if (const double distance = length(mesh_.coordinates[sorted_[at].second] - position);
-          distance <= reach) {
+      const Node& node = nodes_[sorted_[at].second];
+      if (const double distance = length(node.position - position); distance <= reach) {
         reach = distance;
-        found = sorted_[at].second;
+        found = node.number;
       }
       return true;
     };
@@ -49,47 +50,105 @@ class NodeLine {
   }
 
  private:
-  static double along(const Vec3& position) {
-    return dot(position, Vec3{0.6180339887, 0.4142135624, 0.5772156649});
-  }
-
-  const Mesh& mesh_;
+  std::vector<Node> nodes_;
   std::vector<std::pair<double, int>> sorted_;
 };
 
-}  // namespace
+/// The number of the node of `sources`, on any rank, that is nearest each position; or -1.
+std::vector<int> nearest_nodes(const MeshSlab& slab, const std::vector<int>& sources,
+                               const std::vector<Vec3>& positions, double reach) {
+  const KeyRanges ranges(mapped(positions, along));
+  std::vector<int> destinations;
+  std::vector<Node> nodes;
+  for (const int node : sources) {
+    const double key = along(slab.coordinates[node]);
+    for (int rank = ranges.rank_of(key - reach); rank <= ranges.rank_of(key + reach); ++rank) {
+      destinations.push_back(rank);
+      nodes.push_back({slab.coordinates[node], static_cast<int>(slab.node_slabs.first()) + node});
+    }
+  }
+  const NodeLine line(ranks::Route(destinations).send(std::move(nodes)));
+  const ranks::Route route(
+      mapped(positions, [&](const Vec3& p) { return ranges.rank_of(along(p)); }));
+  return route.reply(
+      mapped(route.send(positions), [&](const Vec3& p) { return line.nearest(p, reach); }));
+}
 
-void merge_periodic_nodes(const Mesh& mesh, const PeriodicPair& pair, Groups& images) {
+/// Nodes of this rank's slab, and the numbers of their images.
+struct Images {
+  std::vector<int> nodes;
+  std::vector<int> images;
+};
+
+/// Adds each node of a pair's second side set, with its image on the first.
+void add_images(const MeshSlab& slab, const Chunk& chunk, const PeriodicPair& pair, Images& all) {
   const Place& place = pair.side_sets.place;
-  const std::vector<int> sets = mesh.find_side_sets(pair.side_sets);
+  const std::vector<int> sets = slab.find_side_sets(pair.side_sets);
   if (sets.size() != 2)
     refuse_at(place, "a side set cannot be its own periodic image", "Name two.");
-  const std::string first_name = name_of(mesh.side_sets[sets[0]]);
-  const std::string second_name = name_of(mesh.side_sets[sets[1]]);
-  const std::vector<int> first = mesh.nodes_of_side_sets({sets[0]});
-  const std::vector<int> second = mesh.nodes_of_side_sets({sets[1]});
-  if (first.size() != second.size() || first.empty()) {
+  const std::string first_name = name_of(slab.side_sets[sets[0]]);
+  const std::string second_name = name_of(slab.side_sets[sets[1]]);
+  const std::vector<int> first = chunk.at_home(slab, chunk.mesh.nodes_of_side_sets({sets[0]}));
+  const std::vector<int> second = chunk.at_home(slab, chunk.mesh.nodes_of_side_sets({sets[1]}));
+  std::array counts{std::ssize(first), std::ssize(second)};
+  ranks::sum_counts(counts);
+  if (counts[0] != counts[1] || counts[0] == 0) {
     refuse_at(place,
               fmt::format("the periodic side sets do not match: {} has {} nodes and {} has {}",
-                          first_name, first.size(), second_name, second.size()),
+                          first_name, counts[0], second_name, counts[1]),
               "Mesh the two faces alike, and check that they are the opposite ones.");
   }
-  const Vec3 shift = middle_of(mesh, first) - middle_of(mesh, second);
-  const NodeLine line(mesh, first);
-  std::vector<bool> is_taken(mesh.nodes());
-  for (const int node : second) {
-    const Vec3 expected = mesh.coordinates[node] + shift;
-    const int image = line.nearest(expected, pair.tolerance);
-    if (image < 0 || is_taken[image]) {
-      refuse_at(place,
-                fmt::format("the node at {} on {} has no periodic image on {} within {} of {}",
-                            format_position(mesh.coordinates[node]), second_name, first_name,
-                            pair.tolerance, format_position(expected)),
-                "The faces must match under a translation. If they do, raise search_tolerance.");
-    }
-    is_taken[image] = true;
-    images.merge(image, node);
+  std::vector<Vec3> expected = picked(slab.coordinates, second);
+  const Vec3 shift =
+      bounds_of_all(picked(slab.coordinates, first)).middle() - bounds_of_all(expected).middle();
+  for (Vec3& position : expected) position += shift;
+  const std::vector<int> images = nearest_nodes(slab, first, expected, pair.tolerance);
+  const auto require_images = [&](const auto& has_one) {
+    ranks::together([&] {
+      for (std::size_t i = 0; i < second.size(); ++i) {
+        if (has_one(i)) continue;
+        refuse_at(place,
+                  fmt::format("the node at {} on {} has no periodic image on {} within {} of {}",
+                              format_position(slab.coordinates[second[i]]), second_name, first_name,
+                              pair.tolerance, format_position(expected[i])),
+                  "The faces must match under a translation. If they do, raise search_tolerance.");
+      }
+    });
+  };
+  require_images([&](std::size_t i) { return images[i] >= 0; });
+  const Lookup homes(slab.node_slabs, images);
+  std::vector<int> takers(slab.nodes());
+  homes.push(images, [&](int node, int /*image*/) { ++takers[node]; });
+  takers = homes.fetch(takers);
+  require_images([&](std::size_t i) { return takers[i] == 1; });
+  all.nodes.insert(all.nodes.end(), second.begin(), second.end());
+  all.images.insert(all.images.end(), images.begin(), images.end());
+}
+
+}  // namespace
+
+std::vector<int> find_leaders(const MeshSlab& slab, const Chunk& chunk,
+                              const std::vector<PeriodicPair>& pairs) {
+  Images all;
+  for (const PeriodicPair& pair : pairs) add_images(slab, chunk, pair, all);
+
+  // Of a set of images, the one on the fewest second side sets leads. Its label spreads to the
+  // rest.
+  constexpr Index demotion = Index{1} << 32;
+  std::vector<Index> labels(slab.nodes(), -1);
+  for (const int node : chunk.homes.named()) labels[node] = slab.node_slabs.first() + node;
+  for (const int node : all.nodes) labels[node] += demotion;
+  const Lookup homes(slab.node_slabs, all.images);
+  for (Index changes = 1; changes > 0; changes = ranks::sum(changes)) {
+    changes = 0;
+    const auto lower = [&](int node, Index label) {
+      if (label < labels[node]) labels[node] = label, ++changes;
+    };
+    const std::vector<Index> of_images = homes.fetch(labels);
+    for (std::size_t i = 0; i < of_images.size(); ++i) lower(all.nodes[i], of_images[i]);
+    homes.push(picked(labels, all.nodes), lower);
   }
+  return mapped(labels, [&](Index label) { return static_cast<int>(label % demotion); });
 }
 
 }  // namespace keel::wind

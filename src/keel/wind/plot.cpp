@@ -5,7 +5,7 @@
 #include "keel/input/complaints.hpp"
 #include "keel/wind/engine.hpp"
 #include "keel/wind/exodus_reader.hpp"
-#include "keel/wind/share.hpp"
+#include "keel/wind/geometry.hpp"
 
 namespace keel::wind {
 namespace {
@@ -51,23 +51,13 @@ class LastRecord {
   std::vector<double> times_;
 };
 
-struct Bounds {
-  Vec3 low{HUGE_VAL, HUGE_VAL, HUGE_VAL};
-  Vec3 high{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
-
-  void add(const Vec3& position) {
-    low = min(low, position);
-    high = max(high, position);
-  }
-};
-
 /// By default across the middle of the mesh's shortest side.
 PlotRequest::Slice slice_for(const PlotRequest& request, const Mesh& mesh, const Bounds& bounds) {
   if (mesh.dimensions == 2) return {2, 0};
   const Vec3 size = bounds.high - bounds.low;
   const int thinnest = size.z <= min(size.x, size.y) ? 2 : size.y <= size.x ? 1 : 0;
   const PlotRequest::Slice slice =
-      request.slice.value_or(PlotRequest::Slice{thinnest, mean(bounds.low, bounds.high)[thinnest]});
+      request.slice.value_or(PlotRequest::Slice{thinnest, bounds.middle()[thinnest]});
   if (slice.position < bounds.low[slice.axis] || slice.position > bounds.high[slice.axis]) {
     refuse_file(request.file, fmt::format("the slice at {} misses the mesh", slice.position),
                 fmt::format("Choose {} from {} to {}.", "xyz"[slice.axis], bounds.low[slice.axis],

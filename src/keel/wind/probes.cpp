@@ -9,21 +9,14 @@
 namespace keel::wind {
 namespace {
 
-CellSearch search_of_share(const OutputContext& context) {
-  const Domain& domain = context.domain;
-  std::vector<int> local_of_node = domain.point_of;
-  for (int& point : local_of_node) point = point < 0 ? -1 : context.share.local_of[point];
-  return {domain.mesh, context.share.elements(domain), domain.body_of_block,
-          static_cast<int>(context.job.settings.bodies.size()) + 1, local_of_node};
-}
-
 class Probes {
  public:
   explicit Probes(const OutputContext& context)
       : context_(context),
         settings_(context.job.settings.output.probes),
         dimensions_(context.domain.mesh.dimensions),
-        search_(search_of_share(context)) {
+        search_(context.domain, context.domain.body_of_block,
+                static_cast<int>(context.job.settings.bodies.size()) + 1) {
     for (const ProbeSettings::Set& set : settings_.sets) {
       Series& series = series_.emplace_back();
       std::string header = set.columns == 0 ? "Time" : "#Plane_Number Index_j Index_i";
@@ -69,8 +62,8 @@ class Probes {
            samples_by(state.time) > samples_by(state.time - state.step.dt);
   }
 
-  /// Whether each probe is this rank's to sample: 1 if so, 0 if another's, and NaN if nobody's.
-  std::vector<double> locate(const ProbeSettings::Set& set) {
+  /// Returns the probes that are this rank's to sample.
+  std::vector<int> locate(const ProbeSettings::Set& set) {
     const Dual& dual = context_.solver.dual();
     const Index count = std::ssize(set.positions);
     positions_.assign(set.positions);
@@ -91,47 +84,49 @@ class Probes {
     }
     std::vector<Counter> best = bids;
     ranks::max(std::span(best));
-    std::vector<double> shares(count);
-    for (Index i = 0; i < count; ++i) shares[i] = best[i] == 0 ? NAN : bids[i] == best[i] ? 1 : 0;
-    return shares;
+    std::vector<int> own;
+    for (int i = 0; i < count; ++i) {
+      if (best[i] != 0 && bids[i] == best[i]) own.push_back(i);
+    }
+    return own;
   }
 
-  std::vector<double> sample(const Columns& field, int column, const std::vector<double>& shares) {
+  /// The values of the probes that each rank has located, in the order of the ranks.
+  std::vector<double> sample(const Columns& field, int column, const std::vector<int>& own) {
     values_.reset(sightings_.size());
     for_each({values_.size(), values_.size() * 200},
              SampleProbes{sightings_.view(), field.in(), column, values_.view()});
-    std::vector<double> values = download(values_.view());
-    for (std::size_t i = 0; i < values.size(); ++i) values[i] *= shares[i];
-    ranks::sum(std::span(values));
-    return values;
+    return ranks::gather(picked(download(values_.view()), own));
   }
 
   void write_set(const ProbeSettings::Set& set, Series& series) {
-    const std::vector<double> shares = locate(set);
-    const auto lost =
-        std::find_if(shares.begin(), shares.end(), [](double share) { return std::isnan(share); });
-    if (lost != shares.end() && !std::exchange(series.has_warned, true)) {
+    const std::vector<int> own = locate(set);
+    std::vector<int> places(set.positions.size(), -1);
+    for (int place = 0; const int probe : ranks::gather(own)) places[probe] = place++;
+    const auto lost = std::find(places.begin(), places.end(), -1);
+    if (lost != places.end() && !std::exchange(series.has_warned, true)) {
       say(
           fmt::format("keel: warning: some probes of {} are outside the fluid, and read nan; the "
                       "first is at {}.",
-                      set.name, format_position(set.positions[lost - shares.begin()])));
+                      set.name, format_position(set.positions[lost - places.begin()])));
     }
     std::vector<std::vector<double>> columns;
     for (const std::string& name : set.fields) {
       const auto field = context_.fields.get(name);
       for (const auto& [component, column] : component_names(name, field->width(), dimensions_)) {
-        columns.push_back(sample(*field, column, shares));
+        columns.push_back(sample(*field, column, own));
       }
     }
     const State& state = context_.solver.state();
     std::string rows;
-    for (Index i = 0; i < std::ssize(shares) && ranks::is_root(); ++i) {
+    for (Index i = 0; i < std::ssize(places) && ranks::is_root(); ++i) {
       rows += series.line ? fmt::format("{:.10g}", state.time)
                           : fmt::format("{} {} {}", i / set.columns / set.rows,
                                         i / set.columns % set.rows, i % set.columns);
       for (int axis = 0; axis < dimensions_; ++axis)
         rows += fmt::format(" {:.10g}", set.positions[i][axis]);
-      for (const std::vector<double>& column : columns) rows += fmt::format(" {:.10g}", column[i]);
+      for (const std::vector<double>& column : columns)
+        rows += fmt::format(" {:.10g}", places[i] < 0 ? NAN : column[places[i]]);
       rows += '\n';
     }
     if (series.line) return series.line->append(rows);

@@ -2,21 +2,16 @@
 
 #include "keel/output/console.hpp"
 #include "keel/wind/engine.hpp"
+#include "keel/wind/mesh_variables.hpp"
 #include "keel/wind/overset.hpp"
 #include "keel/wind/restart.hpp"
 
 namespace keel::wind {
 namespace {
 
-Share share_of(const Domain& domain) {
-  std::vector<int> owners;
-  ranks::on_root([&] { owners = partition(domain, ranks::size()); });
-  return {domain, ranks::broadcast(owners), ranks::rank()};
-}
-
-Geometry affordable_geometry(const Job& job, const Domain& domain, const Share& share) {
-  Geometry geometry = job.checked_geometry(domain, share);
-  require_device_memory(device_bytes_for(job.settings, domain, extents_of(share, geometry)),
+Geometry affordable_geometry(const Job& job, const Domain& domain) {
+  Geometry geometry = job.checked_geometry(domain);
+  require_device_memory(device_bytes_for(job.settings, extents_of(domain, geometry)),
                         "the mesh and its fields", "Use more ranks; keel check says how many.");
   return geometry;
 }
@@ -26,14 +21,13 @@ class Run final : public Simulation {
  public:
   Run(const Job& job, const std::filesystem::path& folder)
       : domain_(job.read_domain()),
-        nodes_(domain_.mesh.nodes()),
-        elements_(domain_.mesh.elements()),
-        share_(share_of(domain_)),
-        solver_(job.settings, domain_, share_, affordable_geometry(job, domain_, share_)),
+        nodes_(domain_.slab.node_slabs.all()),
+        elements_(domain_.slab.element_slabs.all()),
+        solver_(job.settings, domain_, affordable_geometry(job, domain_)),
         fields_(solver_),
-        transfer_(domain_, share_),
-        folder_(folder, job, domain_.mesh) {
-    const OutputContext context{job, domain_, share_, solver_, fields_, transfer_, folder_};
+        transfer_(domain_),
+        folder_(folder, job, domain_.slab) {
+    const OutputContext context{job, domain_, solver_, fields_, transfer_, folder_};
     if (job.is_restart) {
       read_restart(context);
     } else {
@@ -99,8 +93,7 @@ class Run final : public Simulation {
   std::string describe() const {
     std::string text = fmt::format("{} nodes, {} elements", nodes_, elements_);
     if (const Overset* const overset = solver_.dual().overset()) {
-      text += fmt::format("; {} fringe nodes, {} in holes", overset->tallies().fringes,
-                          overset->tallies().holes);
+      text += fmt::format("; {} fringe nodes, {} in holes", overset->fringes(), overset->holes());
     }
     return text;
   }
@@ -125,27 +118,23 @@ class Run final : public Simulation {
                       is_short ? ", where rounding stopped them short of the tolerance" : ""));
     }
     if (const Overset* const overset = solver_.dual().overset()) {
-      summary.set("fringe_nodes", static_cast<Index>(overset->tallies().fringes));
-      summary.set("hole_nodes", static_cast<Index>(overset->tallies().holes));
+      summary.set("fringe_nodes", overset->fringes());
+      summary.set("hole_nodes", overset->holes());
       summary.set("seconds_per_connection", ranks::max(overset->seconds_per_connection()));
     }
   }
 
  private:
-  /// From here on only the root needs the mesh, to begin files with.
+  /// From here on only the slab is needed, to write files with.
   void release_topology() {
-    domain_.corners = {};
-    domain_.point_of = domain_.node_of = std::vector<int>();
+    static_cast<Share&>(domain_) = {};
+    domain_.fates = {};
     domain_.faces = std::vector<BoundaryFace>();
-    if (ranks::is_root()) return;
-    domain_.mesh = {};
-    domain_.untransformed = std::vector<Vec3>();
   }
 
   Domain domain_;
   Index nodes_;
   Index elements_;
-  Share share_;
   Solver solver_;
   NamedFields fields_;
   NodeTransfer transfer_;

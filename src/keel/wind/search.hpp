@@ -3,16 +3,15 @@
 #pragma once
 
 #include "keel/runtime/memory.hpp"
-#include "keel/wind/mesh.hpp"
 #include "keel/wind/search_kernels.hpp"
+#include "keel/wind/share.hpp"
 
 namespace keel::wind {
 
 class Trees {
  public:
   struct Item {
-    Vec3 low;
-    Vec3 high;
+    Bounds box;
     int number;
   };
 
@@ -28,9 +27,8 @@ class Trees {
 
 class CellSearch {
  public:
-  /// Cell n is `elements[n]`. Stencils name a node as `point_of[node]`.
-  CellSearch(const Mesh& mesh, const std::vector<int>& elements,
-             const std::vector<int>& group_of_block, int groups, const std::vector<int>& point_of);
+  /// Cell n is element n of the share.
+  CellSearch(const Share& share, const std::vector<int>& group_of_block, int groups);
 
   Cells view() const { return {trees_.view(), cells_.view(), vertices_.view(), points_.view()}; }
 
@@ -44,7 +42,9 @@ class CellSearch {
 class SurfaceSearch {
  public:
   SurfaceSearch() = default;
-  SurfaceSearch(const Mesh& mesh, const std::vector<int>& group_of_block, int groups,
+
+  /// Every rank gets the whole of the side sets. Collective.
+  SurfaceSearch(const Share& share, const std::vector<int>& group_of_block, int groups,
                 const std::vector<int>& wall_sets, const std::vector<int>& other_sets = {});
 
   Surfaces view() const { return {trees_.view(), triangles_.view()}; }

@@ -29,6 +29,9 @@ struct Forest {
 
   KEEL_INLINE int groups() const { return static_cast<int>(roots.size()) - 1; }
   KEEL_INLINE bool is_empty(int group) const { return roots[group] == roots[group + 1]; }
+  KEEL_INLINE bool encloses(int group, const Vec3& position) const {
+    return !is_empty(group) && nodes[roots[group]].distance2(position) <= 0;
+  }
 
   /// Calls `visit(item)` for the items whose boxes are within `reach2`, which it may lower.
   template <class Visit>
@@ -71,6 +74,10 @@ struct Cells {
   View<const Cell> cells;
   View<const Vec3> vertices;
   View<const int> points;  ///< Of each vertex.
+
+  KEEL_INLINE int point_of(Index cell, int corner) const {
+    return points[cells[cell].vertices[corner]];
+  }
 
   KEEL_INLINE bool stencil_at(const Cell& cell, const Vec3& position, Stencil& stencil) const {
     PerCorner<Vec3> corners;

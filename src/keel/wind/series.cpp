@@ -63,7 +63,7 @@ OutputFolder::OutputFolder(fs::path folder, const Job& job, const Mesh& mesh)
     : folder_(std::move(folder)),
       is_restart_(job.is_restart),
       inputs_{job.deck_path, job.settings.mesh} {
-  for (const Mesh::Source& source : mesh.sources) inputs_.push_back(source.path);
+  inputs_.insert(inputs_.end(), mesh.files.begin(), mesh.files.end());
 }
 
 fs::path OutputFolder::reserve(const std::string& name, bool may_be_restart_file) {
@@ -158,20 +158,13 @@ RecordSeries::RecordSeries(fs::path path, std::string layout, const std::string&
     number = !is_new_ ? own->first : files.empty() ? 0 : files.rbegin()->first + 1;
   });
   number = ranks::max(number);
+  is_new_ = ranks::max(Index{ranks::is_root() && is_new_}) != 0;
   if (number > 0) path_ = numbered(path_, static_cast<int>(number));
 }
 
 bool RecordSeries::needs_creating() {
   if (is_new_ && number_of(path_) > 1) say(fmt::format("Going on in {}.", path_.string()));
   return std::exchange(is_new_, false);
-}
-
-std::string fingerprint_of(const Mesh& mesh) {
-  Checksum sum;
-  for (const Vec3& position : mesh.coordinates)
-    sum.add<double>(std::array{position.x, position.y, position.z});
-  for (const Block& block : mesh.blocks) sum.add<int>(block.nodes);
-  return fmt::format("{:.0f}", sum.value());
 }
 
 }  // namespace keel::wind

@@ -1,10 +1,10 @@
 // The files of a run that grow as it goes.
 #pragma once
 
-#include <bit>
 #include <deque>
 #include <set>
 
+#include "keel/wind/checksum.hpp"
 #include "keel/wind/exodus_writer.hpp"
 #include "keel/wind/job.hpp"
 #include "keel/wind/named_fields.hpp"
@@ -13,22 +13,6 @@
 namespace keel::wind {
 
 struct OutputContext;
-
-/// A checksum of numbers that is itself exact as a double.
-class Checksum {
- public:
-  template <class T>
-  void add(std::span<const T> values) {
-    for (const T value : values) {
-      hash_ = (std::rotl(hash_, 27) ^ std::bit_cast<std::uint64_t>(static_cast<double>(value))) *
-              0x9E3779B97F4A7C15;
-    }
-  }
-  double value() const { return static_cast<double>(hash_ >> 12); }
-
- private:
-  std::uint64_t hash_ = 1;
-};
 
 /// Gives each output its path, and sees that none replaces an input or another output.
 class OutputFolder {
@@ -97,11 +81,10 @@ class RecordSeries {
   bool is_new_ = true;
 };
 
-/// What all outputs draw on. Only the root keeps the mesh once the run is under way.
+/// What all outputs draw on. Once the run is under way, the domain has little but its slab.
 struct OutputContext {
   const Job& job;
-  Domain& domain;
-  const Share& share;
+  const Domain& domain;
   Solver& solver;
   NamedFields& fields;
   const NodeTransfer& transfer;
@@ -124,8 +107,5 @@ Output results_output(const OutputContext& context);
 void add_monitors(const OutputContext& context, std::vector<Output>& outputs);
 void add_probes(const OutputContext& context, std::vector<Output>& outputs);
 void add_boundary_layer_files(const OutputContext& context, std::vector<Output>& outputs);
-
-/// Of the coordinates and the elements.
-std::string fingerprint_of(const Mesh& mesh);
 
 }  // namespace keel::wind

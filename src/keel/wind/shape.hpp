@@ -35,6 +35,10 @@ struct ShapeFacts {
 
 const ShapeFacts& facts_of(Shape shape);
 
+inline int corners_in(Shape shape) {
+  return Array<int, 6>{{8, 4, 6, 5, 4, 3}}[static_cast<int>(shape)];
+}
+
 KEEL_INLINE bool is_flat(Shape shape) { return shape >= Shape::quadrilateral; }
 
 /// The shape functions, at local coordinates from 0 to 1. None is negative inside the element.

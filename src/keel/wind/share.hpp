@@ -1,51 +1,61 @@
-// One rank's share of the domain and of its median dual, on the host.
+// One rank's share of the mesh, and how it comes by it. All of it is collective.
+//
+// A point is where unknowns sit: a node of the mesh, together with its periodic images. One of
+// those nodes, the leader, gives it its position and its place in the order of points.
 #pragma once
 
-#include "keel/wind/domain.hpp"
+#include "keel/wind/mesh_slab.hpp"
 #include "keel/wind/patch.hpp"
+#include "keel/wind/rows.hpp"
+#include "keel/wind/settings.hpp"
 
 namespace keel::wind {
 
-/// A rank numbers its own points first, and then the ghosts that share an element with them.
+struct Corner {
+  int element;
+  int corner;
+};
+
+/// What the home of a slab knows of each of its nodes. Both are -1 if no element has the node.
+struct NodeFates {
+  std::vector<int> leaders;
+  std::vector<int> owners;
+};
+
+/// The points that a rank owns, then the ghosts that share an element with them, and all those
+/// elements. Nodes and elements keep the order that they have in the whole mesh.
 struct Share {
-  Share(const Domain& domain, std::vector<int> owners_of_points, int rank);
+  int points() const { return static_cast<int>(positions.size()); }
+  int block_of(int point) const { return mesh.element(corners[point][0].element).block; }
+  bool touches(int point, const std::vector<int>& blocks) const;
 
-  int size() const { return static_cast<int>(points.size()); }
+  /// Several ranks may have a side or an element. One owns it: the owner of its first point.
+  bool owns(const Side& side) const;
+  bool owns(const Element& element) const { return point_of[element.nodes[0]] < owned; }
 
-  /// The elements whose first point is this rank's. It has all their points.
-  std::vector<int> elements(const Domain& domain) const;
-
-  std::vector<int> owners;    ///< Of all points.
-  std::vector<int> local_of;  ///< For all points; -1 for those that are not here.
-  std::vector<int> points;
+  Mesh mesh;
+  std::vector<int> element_numbers;  ///< In the whole mesh.
+  std::vector<int> point_of;         ///< For each node.
+  std::vector<int> leaders;          ///< For each point, its leader's number in the whole mesh.
+  std::vector<Vec3> positions;
+  Rows<Corner> corners;  ///< Of each point. A ghost has others elsewhere.
   int owned = 0;
   std::vector<Ghost> ghosts;
 };
 
-/// An edge seen from one end.
-struct Link {
-  int column;
-  Vec3 area;  ///< Of the facets that it crosses.
-  Vec3 span;
-};
+/// For each node of this rank's slab, its leader. Throws an Error if a pair does not match.
+std::vector<int> find_leaders(const MeshSlab& slab, const Chunk& chunk,
+                              const std::vector<PeriodicPair>& pairs);
 
-/// What a neighbour's value adds to a gradient with shape functions, times the volume.
-struct GradientWeight {
-  int column;
-  Vec3 weight;
-};
+/// A rank must own so many.
+inline constexpr int least_points_per_rank = 8;
+void require_enough_points(Index points, int ranks);
 
-struct Geometry {
-  Rows<Link> links;
-  Rows<GradientWeight> gradient_weights;  ///< Empty rows unless asked for.
-  Rows<Patch> patches;
-  std::vector<double> volumes;
-};
+/// For each node of this rank's slab, the rank that owns its point.
+std::vector<int> partition(const MeshSlab& slab, const Chunk& chunk,
+                           const std::vector<int>& leaders);
 
-/// The control volumes of a rank's own points. Throws an Error for an inverted element.
-Geometry geometry_of(const Domain& domain, const Share& share, bool with_gradient_weights);
-
-/// The volume of an element.
-double volume_of(const Mesh& mesh, const Element& element);
+/// Moves each element to the owners of its points.
+Share share_of(const MeshSlab& slab, Chunk chunk, const NodeFates& fates);
 
 }  // namespace keel::wind

@@ -6,41 +6,38 @@
 
 namespace keel::wind {
 
-Solver::Solver(const Settings& settings, const Domain& domain, const Share& share,
-               const Geometry& geometry)
+Solver::Solver(const Settings& settings, const Domain& domain, const Geometry& geometry)
     : settings_(settings),
-      nodes_(static_cast<double>(std::count_if(domain.point_of.begin(), domain.point_of.end(),
-                                               [](int p) { return p >= 0; }))),
-      dual_(settings, domain, share, geometry),
+      nodes_(static_cast<double>(domain.used_nodes)),
+      dual_(settings, domain, geometry),
       state_(settings, dual_),
-      atmosphere_(settings, domain, share, dual_, state_),
+      atmosphere_(settings, domain, dual_, state_),
       flow_(settings, dual_, state_, atmosphere_, records_),
       scalars_(settings, dual_, state_, atmosphere_, records_) {
-  set_initial_values(domain, share);
+  set_initial_values(domain);
   if (settings.has(System::Kind::wall_distance))
     wall_distance_norm_ = scalars_.wall_distance_norm() / std::sqrt(nodes_);
 }
 
-void Solver::set_initial_values(const Domain& domain, const Share& share) {
+void Solver::set_initial_values(const Domain& domain) {
   for (const Unknown unknown : {velocity, pressure, enthalpy, turbulent_ke, dissipation_rate}) {
     if (!settings_.solves(unknown)) continue;
-    std::vector<Vec3> values(share.size());
+    std::vector<Vec3> values(domain.owned);
     for (const InitialCondition& condition : settings_.initial_conditions) {
       if (!condition.values.contains(unknown)) continue;
       const std::vector<int> blocks = domain.mesh.find_blocks(condition.blocks);
       const UserFunction& function = condition.values.at(unknown);
 #pragma omp parallel for schedule(static)
-      for (int local = 0; local < share.size(); ++local) {
-        const int point = share.points[local];
+      for (int point = 0; point < domain.owned; ++point) {
         if (domain.touches(point, blocks))
-          values[local] = function(domain.position_of(point), state_.time);
+          values[point] = function(domain.positions[point], state_.time);
       }
     }
     if (unknown == velocity) {
-      state_.velocity.now.fill(share.size(), [&](Index i) { return values[i]; });
+      state_.velocity.now.fill(domain.owned, [&](Index i) { return values[i]; });
     } else {
       (unknown == pressure ? state_.pressure : state_.scalars[unknown].now)
-          .fill(share.size(), [&](Index i) {
+          .fill(domain.owned, [&](Index i) {
             return unknown == enthalpy ? settings_.fluid.enthalpy_at(values[i].x) : values[i].x;
           });
     }

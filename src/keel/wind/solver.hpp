@@ -8,9 +8,8 @@ namespace keel::wind {
 
 class Solver {
  public:
-  /// Leaves the initial conditions in the state. The settings and the share must outlive this.
-  Solver(const Settings& settings, const Domain& domain, const Share& share,
-         const Geometry& geometry);
+  /// Leaves the initial conditions in the state. The settings must outlive this.
+  Solver(const Settings& settings, const Domain& domain, const Geometry& geometry);
 
   /// Works out the rest of the state from the initial values, which the caller may have changed.
   void start();
@@ -45,7 +44,7 @@ class Solver {
   const SolveRecords& records() const { return records_; }
 
  private:
-  void set_initial_values(const Domain& domain, const Share& share);
+  void set_initial_values(const Domain& domain);
   void choose_step();
   void complete_fringes();
 

@@ -2,69 +2,44 @@
 
 #include <algorithm>
 
-#include "keel/runtime/ranks.hpp"
-
 namespace keel::wind {
-namespace {
 
-constexpr Index slab_size = 1 << 19;
-
-}  // namespace
-
-void gather_slabs(Index count, const std::vector<int>& numbers, const std::vector<double>& values,
-                  const Slab& take) {
-  Index next = 0;
-  for (Index first = 0; first < count; first += slab_size) {
-    const Index end =
-        std::lower_bound(numbers.begin(), numbers.end(), first + slab_size) - numbers.begin();
-    const std::vector<int> places =
-        ranks::gather(std::vector(numbers.begin() + next, numbers.begin() + end));
-    const std::vector<double> given =
-        ranks::gather(std::vector(values.begin() + next, values.begin() + end));
-    next = end;
-    ranks::on_root([&] {
-      std::vector<double> slab(min(slab_size, count - first));
-      for (std::size_t i = 0; i < places.size(); ++i) slab[places[i] - first] = given[i];
-      take(first, slab);
-    });
+NodeTransfer::NodeTransfer(const Domain& domain)
+    : slab_nodes_(domain.slab.nodes()), owned_(domain.owned) {
+  const NodeFates& fates = domain.fates;
+  for (int node = 0; node < domain.slab.nodes(); ++node) {
+    if (fates.leaders[node] >= 0) used_.push_back(node);
+  }
+  route_ = ranks::Route(picked(fates.owners, used_));
+  const Index first = domain.slab.node_slabs.first();
+  is_leader_ = route_.send(
+      mapped(used_, [&](int node) -> std::uint8_t { return fates.leaders[node] == first + node; }));
+  points_ = route_.send(picked(fates.leaders, used_));
+  // Leaders come in the order of their points.
+  const auto own = std::span(domain.leaders).first(domain.owned);
+  int next = 0;
+  for (std::size_t i = 0; i < points_.size(); ++i) {
+    points_[i] =
+        is_leader_[i] != 0
+            ? next++
+            : static_cast<int>(std::lower_bound(own.begin(), own.end(), points_[i]) - own.begin());
   }
 }
 
-NodeTransfer::NodeTransfer(const Domain& domain, const Share& share)
-    : nodes_in_all_(domain.mesh.nodes()), owned_(share.owned) {
-  for (int node = 0; node < nodes_in_all_; ++node) {
-    const int local = domain.point_of[node] < 0 ? -1 : share.local_of[domain.point_of[node]];
-    if (local < 0 || local >= share.owned) continue;
-    nodes_.push_back(node);
-    points_.push_back(local);
-  }
-  for (int local = 0; local < share.owned; ++local)
-    sources_.push_back(domain.node_of[share.points[local]]);
+std::vector<double> NodeTransfer::gather(const Columns& field, int column) const {
+  std::vector<double> values = route_.reply(picked(field.download_column(column), points_));
+  if (std::ssize(used_) == slab_nodes_) return values;
+  std::vector<double> slab(slab_nodes_);
+  for (std::size_t i = 0; i < used_.size(); ++i) slab[used_[i]] = values[i];
+  return slab;
 }
 
-void NodeTransfer::gather(const Columns& field, int column, const Slab& take) const {
-  const std::vector<double> at_points = field.download_column(column);
-  std::vector<double> at_nodes(nodes_.size());
-  for (std::size_t i = 0; i < nodes_.size(); ++i) at_nodes[i] = at_points[points_[i]];
-  gather_slabs(nodes_in_all_, nodes_, at_nodes, take);
-}
-
-void NodeTransfer::scatter(const Mesh::Source& source, const Slab& read, Columns& field,
-                           int column) const {
-  std::vector<double> values = field.download_column(column);
-  const Index count = source.is_piece ? std::ssize(source.nodes) : nodes_in_all_;
-  // Points are numbered in the order of their source nodes.
-  auto next = sources_.begin();
-  for (Index first = 0; first < count; first += slab_size) {
-    std::vector<double> slab(min(slab_size, count - first));
-    read(first, slab);
-    for (Index i = 0; i < std::ssize(slab); ++i) {
-      const Index node = source.is_piece ? source.nodes[first + i] : first + i;
-      if (source.is_piece) next = std::lower_bound(sources_.begin(), sources_.end(), node);
-      if (next != sources_.end() && *next == node) values[next++ - sources_.begin()] = slab[i];
-    }
+void NodeTransfer::scatter(const std::vector<double>& slab, Columns& field, int column) const {
+  std::vector<double> values = route_.send(picked(slab, used_));
+  for (std::size_t i = 0; i < points_.size(); ++i) {
+    if (is_leader_[i] != 0) values[points_[i]] = values[i];  // Never ahead of i.
   }
-  field.upload_column(column, values);
+  field.upload_column(column, std::span(values).first(owned_));
 }
 
 std::vector<double> NodeTransfer::images() const {

@@ -1,40 +1,32 @@
-// Carries fields between the ranks' devices and the order of a file, a slab at a time, so that no
-// rank holds a whole one.
+// Carries values between the ranks that own them and the slabs in which files are read and written.
+// All of it is collective.
 #pragma once
 
-#include <functional>
-
+#include "keel/wind/domain.hpp"
 #include "keel/wind/field.hpp"
-#include "keel/wind/share.hpp"
 
 namespace keel::wind {
 
-using Slab = std::function<void(Index first, std::span<double> values)>;
-
-/// Gives the root the values of all items, in slabs. Each rank has those of its `numbers`, which
-/// are in order. Items that none has are 0. Collective.
-void gather_slabs(Index count, const std::vector<int>& numbers, const std::vector<double>& values,
-                  const Slab& take);
-
 class NodeTransfer {
  public:
-  NodeTransfer(const Domain& domain, const Share& share);
+  explicit NodeTransfer(const Domain& domain);
 
-  /// Collective.
-  void gather(const Columns& field, int column, const Slab& take) const;
+  /// The values at the nodes of this rank's slab. Those that no element has are 0.
+  std::vector<double> gather(const Columns& field, int column) const;
 
-  /// Sets this rank's own values from slabs of one source of the mesh.
-  void scatter(const Mesh::Source& source, const Slab& read, Columns& field, int column) const;
+  /// Sets this rank's own points from the values of their leaders.
+  void scatter(const std::vector<double>& slab, Columns& field, int column) const;
 
   /// How many nodes each of this rank's points stands for.
   std::vector<double> images() const;
 
  private:
-  int nodes_in_all_;
+  int slab_nodes_;
   int owned_;
-  std::vector<int> nodes_;  ///< Of this rank's points, in order.
-  std::vector<int> points_;
-  std::vector<int> sources_;  ///< For each point, the node that it takes its value from.
+  std::vector<int> used_;    ///< The nodes of the slab that have a point.
+  ranks::Route route_;       ///< From those to their owners.
+  std::vector<int> points_;  ///< Of the nodes that come here.
+  std::vector<std::uint8_t> is_leader_;
 };
 
 }  // namespace keel::wind
