@@ -59,7 +59,7 @@ realms:
               tail_coordinates: [0.970084, 0]
               tip_coordinates: [1.90334, 0]
           output_variables:
-            - {field_name: tau_wall, field_size: 1}
+            - {field_name: tau_wall}
 
     post_processing:
       - type: surface

@@ -73,6 +73,45 @@ TEST(ControlVolumes, AreClosedAndFillTheDomainForEveryKindOfElement) {
   }
 }
 
+/// A square or a cube at a Reynolds number of 10, whose top moves.
+Words cavity(const std::string& cells) {
+  const bool is_flat = cells.ends_with("tris");
+  return {
+      in_realm(fmt::format("mesh=generated:{}|{}", cells,
+                           is_flat ? "bbox:0,0,1,1|sideset:YxXy|names:lid,a,b,c"
+                                   : "bbox:0,0,0,1,1,1|sideset:YxXyzZ|names:lid,a,b,c,d,e")),
+      in_realm(fmt::format(
+          "boundary_conditions=[{{wall_boundary_condition: a, target_name: lid, wall_user_data: "
+          "{{velocity: [1, 0]}}}}, {{wall_boundary_condition: b, target_name: [a, b, c{}]}}]",
+          is_flat ? "" : ", d, e")),
+      in_realm("initial_conditions=[]"),
+      in_realm("material_properties.specifications.1.value=0.2"),
+      in_realm("output.output_frequency=0"),
+      in_time("time_step=0.06"),
+      "linear_solvers.0.tolerance=1e-6"};
+}
+
+TEST(Cavity, SettlesOnEveryKindOfElementByDefault) {
+  for (const char* cells : {"12x12|tris", "6x6x6|tets", "6x6x6|wedges", "5x5x5|pyramids"}) {
+    const Folder folder;
+    const Numbers norms = run_wind(folder, channel_deck(folder),
+                                   cavity(cells) + Words{steps(150)})["mean_system_norm"];
+
+    EXPECT_LT(norms.back(), 1e-5 * norms[0]) << cells;
+  }
+}
+
+TEST(Cavity, DoesNotFinishOnceItHasDiverged) {
+  const Folder folder;
+  const Words unstable{steps(600), in_time("time_step=0.03"),
+                       in_options("projected_nodal_gradient.pressure=edge"),
+                       in_options("hybrid_factor.velocity=1")};
+
+  EXPECT_THAT(
+      failure_of(Status::solution_failed, channel_deck(folder), cavity("16x16|tris") + unstable),
+      HasSubstr("the flow has diverged"));
+}
+
 TEST(Channel, DevelopsPoiseuillesFlow) {
   const Folder folder;
   run_wind(folder, channel_deck(folder),

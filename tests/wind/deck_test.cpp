@@ -52,6 +52,20 @@ TEST(YamlDeck, RefusesWhatIsNotYamlOrIsPastALimit) {
   EXPECT_THAT(refusal_of_yaml("a: " + std::string(100000, '[')), HasSubstr("a.yaml:1: error"));
 }
 
+TEST(YamlDeck, NamesSlipsOfTyping) {
+  const auto complaint = [](const std::string& text) {
+    const Deck deck = parse_yaml_deck(text, "a.yaml");
+    return deck.complaints.empty() ? "" : deck.complaints[0].cause + deck.complaints[0].remedy;
+  };
+
+  EXPECT_THAT(complaint("a: {b: 1,2}"), HasSubstr("with a point, not a comma"));
+  EXPECT_THAT(complaint("a: {b:1}"), HasSubstr("a space after the colon"));
+  EXPECT_THAT(complaint("a:\n- b: {c: 1}\n- b: {c: 2}"), HasSubstr("given twice"));
+  EXPECT_EQ(complaint("a:\n- b: {c: 1}\n- b: {c: 1, d: 2}"), "");
+  EXPECT_THAT(refusal_of_yaml("a:\n  b: 1\n\tc: 2\n"), HasSubstr("indented with a tab"));
+  EXPECT_EQ(parse_yaml_deck("a: {b: “c.e”}", "a.yaml").find("a", "b")->value, "c.e");
+}
+
 TEST(WindDeck, ReportsAllItsFaultsAtOnceWithTheirLines) {
   const Folder folder;
   std::string deck = read_file(channel_deck(folder));

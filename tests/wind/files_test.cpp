@@ -5,7 +5,7 @@
 namespace keel::test {
 namespace {
 
-TEST(Results, HoldTheMeshAndARecordAtEachMultipleOfTheFrequency) {
+TEST(Results, HoldTheMeshAndARecordAtEachMultipleOfTheFrequencyAndAtTheEnd) {
   const Folder folder;
   run_wind(folder, channel_deck(folder),
            {steps(5), in_realm("output.output_frequency=2"),
@@ -14,7 +14,7 @@ TEST(Results, HoldTheMeshAndARecordAtEachMultipleOfTheFrequency) {
   const wind::Mesh read = reader.mesh();
   const wind::Mesh made = wind::generate_mesh("generated:24x8|bbox:0,0,3,1|sideset:xXyY", {});
 
-  EXPECT_LT(largest_difference(reader.times(), {0, 0.1, 0.2}), 1e-15);
+  EXPECT_LT(largest_difference(reader.times(), {0, 0.1, 0.2, 0.25}), 1e-15);
   EXPECT_THAT(reader.nodal_names(),
               ::testing::ElementsAre("velocity_x", "velocity_y", "pressure", "tau_wall",
                                      "vorticity_z", "q_criterion"));
@@ -119,7 +119,14 @@ TEST(Plot, DrawsResultsAndListsTheirFields) {
   EXPECT_THAT(run_keel(folder, plot + Words{"c.png", "--field", "temprature"}).output,
               HasSubstr("Did you mean \"temperature\"?"));
   EXPECT_THAT(run_keel(folder, plot + Words{"c.png", "--slice", "z=-1"}).output,
-              HasSubstr("Choose z from 0 to 400"));
+              HasSubstr("Choose from 0 to 400"));
+}
+
+TEST(Plot, RefusesASliceOfAFlatMesh) {
+  const Folder folder;
+  run_wind(folder, channel_deck(folder), {});
+
+  EXPECT_EQ(run_keel(folder, {"plot", "channel.e", "-o", "a.png", "--slice", "x=1"}).status, 2);
 }
 
 TEST(Log, TakesWhatARunPrintsAndReplacesNoData) {
@@ -147,6 +154,28 @@ TEST(Check, PredictsTheMemoryOfARun) {
                                               "2", "--device-memory", "20MiB"});
   EXPECT_EQ(outcome.status, 3);
   EXPECT_THAT(outcome.output, HasSubstr("Use at least"));
+}
+
+TEST(Check, PredictsTheMemoryOfARank) {
+  const Folder folder;
+  const Words deck{wind_example("boundary_layer"), steps(1)};
+  const double used = summary_of(folder, Words{"run"} + deck, 4)["peak_device_bytes"];
+  const auto check =
+      summary_of(folder, Words{"check"} + deck + Words{"--ranks", "4", "--device-memory", "1GiB"});
+
+  EXPECT_NEAR(check["device_bytes_per_rank"].get<double>() / used, 1.05, 0.1);
+  EXPECT_EQ(check["fewest_ranks"], 1);
+}
+
+TEST(Check, SeeksDonors) {
+  const Words command = Words{"check", wind_example("cylinder")} + small_cylinder();
+  const Outcome moved = run_keel(
+      Folder(), command + Words{in_realm("mesh_transformation.0={mesh_parts: ring, motion: [{type: "
+                                         "translation, displacement: [6, 0]}]}")});
+
+  EXPECT_THAT(run_keel(Folder(), command).output, HasSubstr("fringe nodes"));
+  EXPECT_EQ(moved.status, 2);
+  EXPECT_THAT(moved.output, HasSubstr("have no donor"));
 }
 
 }  // namespace

@@ -152,7 +152,19 @@ TEST_F(WindGuards, CheckRefusesTheOutputsThatARunWould) {
   }
 }
 
+TEST_F(WindGuards, WhatWouldHaveNoEffectIsRefused) {
+  EXPECT_THAT(refusal({in_options("source_terms.momentum=body_force"),
+                       in_options("source_term_parameters.momentum=[0, 0, 1]")}),
+              HasSubstr("need a z axis"));
+  EXPECT_THAT(
+      refusal({in_realm("boundary_conditions.2.wall_user_data={temperature: 1, heat_flux: 1}")}),
+      HasSubstr("both a temperature and a heat flux"));
+  EXPECT_THAT(refusal({in_realm("initial_conditions.0.user_function_name.velocity=wind_energy")}),
+              HasSubstr("does not have the user function wind_energy"));
+}
+
 TEST_F(WindGuards, ARecipeIsChecked) {
+  EXPECT_THAT(refusal({in_realm("mesh=generated:4x4|bbox:0,1,0,1")}), HasSubstr("the low corner"));
   EXPECT_THAT(refusal({in_realm("mesh=generated:4x0")}), HasSubstr("whole numbers from 1 up"));
   EXPECT_THAT(refusal({in_realm("mesh=generated:99999x99999x99999")}),
               HasSubstr("at most 250000000 nodes"));

@@ -16,6 +16,16 @@ std::string dotted(const std::string& block, const std::string& key) {
   return block.empty() ? key : block + "." + key;
 }
 
+/// Word processors curl the quotes around a value, and YAML takes those as letters.
+std::string unquoted(std::string_view value) {
+  for (const auto& [open, close] :
+       {std::pair<std::string_view, std::string_view>{"“", "”"}, {"‘", "’"}}) {
+    if (value.starts_with(open) && value.ends_with(close))
+      return std::string(value.substr(open.size(), value.size() - open.size() - close.size()));
+  }
+  return std::string(value);
+}
+
 /// Copies one YAML text into a deck.
 class Flattener {
  public:
@@ -30,7 +40,6 @@ class Flattener {
     std::string text;
     for (std::string line : lines_) {
       // Text copied from a web page is indented with no-break spaces.
-
       for (auto at = line.find("\xC2\xA0"); at != std::string::npos;
            at = line.find("\xC2\xA0", at)) {
         line.erase(at, 1)[at] = ' ';
@@ -42,8 +51,12 @@ class Flattener {
     } catch (const YAML::DeepRecursion& error) {
       refuse_depth(place_at(error.mark));
     } catch (const YAML::Exception& error) {
-      refuse(place_at(error.mark), "this is not valid YAML: " + error.msg,
-             "Check this line and the one before it. Indent with spaces, and close each bracket.");
+      const Place place = place_at(error.mark);
+      refuse(place, "this is not valid YAML: " + error.msg,
+             is_indented_with_tab(place.line)
+                 ? "This line, or one beside it, is indented with a tab. Use spaces."
+                 : "Check this line and the one before it. Indent with spaces, and close each "
+                   "bracket.");
     }
   }
 
@@ -71,6 +84,7 @@ class Flattener {
     for (const auto& pair : map) {
       const Place here = place_at(pair.first.Mark());
       const std::string key = row_of(pair.first, here, depth);
+      if (is_slip(key, pair.second, here)) continue;
       if (key == "<<" && pair.second.IsMap()) {
         add_merged(name, pair.second, map, depth + 1);
       } else if (seen.insert(lower_case(key)).second) {
@@ -92,6 +106,24 @@ class Flattener {
   [[noreturn]] static void refuse_depth(const Place& place) {
     refuse(place, fmt::format("the deck is nested deeper than the limit of {}", deepest_yaml),
            "Look for an alias that refers to itself.");
+  }
+
+  bool is_indented_with_tab(int line) const {
+    for (int at = std::max(line - 2, 0); at <= line && at < std::ssize(lines_); ++at) {
+      if (lines_[at].find('\t') < lines_[at].find_first_not_of(" \t")) return true;
+    }
+    return false;
+  }
+
+  /// Between braces, a decimal comma or a colon without a space makes a key with no value.
+  bool is_slip(const std::string& key, const YAML::Node& value, const Place& place) {
+    if (!value.IsNull() || key.empty()) return false;
+    const bool is_number = std::isdigit(static_cast<unsigned char>(key[0])) != 0;
+    if (!is_number && key.find(':') == std::string::npos) return false;
+    deck_.complaints.push_back(
+        {place, fmt::format("\"{}\" is read as a key with no value", key),
+         is_number ? "Write decimals with a point, not a comma." : "Put a space after the colon."});
+    return true;
   }
 
   Place place_at(const YAML::Mark& mark) const {
@@ -118,7 +150,7 @@ class Flattener {
       refuse(place_at(node.Mark()), "there are keys here, where a value belongs",
              "Check the indentation and the colons.");
     }
-    if (!node.IsSequence()) return node.IsScalar() ? std::string(trimmed(node.Scalar())) : "";
+    if (!node.IsSequence()) return node.IsScalar() ? unquoted(trimmed(node.Scalar())) : "";
     std::string row;
     for (const YAML::Node& item : node)
       row.append(row.empty() ? "" : " ").append(row_of(item, place, depth + 1));
@@ -153,25 +185,23 @@ class Flattener {
     }
   }
 
-  const Deck::Entry* find(const std::string& block, const std::string& key) const {
-    const Deck::Block* const found = deck_.find(block);
-    if (found == nullptr || !found->entries.contains(lower_case(key))) return nullptr;
-    return &found->entries.at(lower_case(key));
-  }
-
   bool repeats(const std::string& block, const std::string& key, const YAML::Node& node) const {
-    const Deck::Entry* const earlier = find(block, key);
+    const Deck::Entry* const earlier = deck_.find(block, key);
     return earlier != nullptr && node.IsScalar() && earlier->value == node.Scalar();
   }
 
   void set(const std::string& block, Deck::Entry entry) {
-    const Deck::Entry* const earlier = find(block, entry.name);
+    const Deck::Entry* const earlier = deck_.find(block, entry.name);
     const auto ends_block = [&](const std::string& end) { return block.ends_with(end); };
     if (earlier != nullptr && std::any_of(adding_up_.begin(), adding_up_.end(), ends_block)) {
       if (entry.items.empty()) entry.items = {entry.value};
       entry.items.insert(entry.items.end(), earlier->items.begin(), earlier->items.end());
       if (earlier->items.empty()) entry.items.push_back(earlier->value);
       spend(entry.place, entry.items.size() * sizeof(std::string), 0);
+    } else if (earlier != nullptr && earlier->value != entry.value && whole_.line > 0) {
+      deck_.complaints.push_back(
+          {entry.place, fmt::format("\"{}\" is given twice", dotted(block, entry.name)),
+           fmt::format("Remove this one, or that on line {}.", earlier->place.line)});
     }
     deck_.set(block, entry);
   }

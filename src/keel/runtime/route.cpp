@@ -1,6 +1,5 @@
 #include "keel/runtime/route.hpp"
 
-#include <algorithm>
 #include <numeric>
 
 #include "keel/runtime/mpi_api.hpp"
@@ -24,28 +23,13 @@ std::vector<Index> swap_counts(const std::vector<Index>& sent) {
   return received;
 }
 
-void swap_bytes(const void* from, const std::vector<Index>& sent, void* to,
-                const std::vector<Index>& received, Index value_bytes) {
-  constexpr Index piece = Index{1} << 30;  // MPI counts in 32 bits.
-  constexpr int tag = 1;                   // An Exchange may be under way.
-  std::vector<MPI_Request> requests;
-  const auto post = [&](const auto& call, auto* next, const std::vector<Index>& counts) {
-    for (int other = 0; other < size(); ++other) {
-      for (Index left = counts[other] * value_bytes; left > 0; left -= piece) {
-        const int bytes = static_cast<int>(std::min(piece, left));
-        check(call(next, bytes, MPI_BYTE, other, tag, communicator(), &requests.emplace_back()));
-        next += bytes;
-      }
-    }
-  };
-  post(MPI_Irecv, static_cast<std::byte*>(to), received);
-  post(MPI_Isend, static_cast<const std::byte*>(from), sent);
-  check(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE));
-  for (int other = 0; other < size(); ++other) {
-    if (other == rank() || sent[other] == 0) continue;
-    ++traffic.messages;
-    traffic.message_bytes += sent[other] * value_bytes;
+std::vector<Exchange::Message> messages_of(const std::vector<Index>& counts) {
+  std::vector<Exchange::Message> messages;
+  Index offset = 0;
+  for (int rank = 0; rank < std::ssize(counts); offset += counts[rank++]) {
+    if (counts[rank] > 0) messages.push_back({rank, offset, counts[rank]});
   }
+  return messages;
 }
 
 Route::Route(const std::vector<int>& destinations) : sent_(size()) {

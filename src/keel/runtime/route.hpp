@@ -2,9 +2,9 @@
 #pragma once
 
 #include <span>
-#include <type_traits>
 #include <vector>
 
+#include "keel/runtime/exchange.hpp"
 #include "keel/runtime/ranks.hpp"
 
 namespace keel::ranks {
@@ -15,9 +15,8 @@ void sum_counts(std::span<Index> counts);
 /// Given a count for each rank, returns the count that each rank has for this one.
 std::vector<Index> swap_counts(const std::vector<Index>& sent);
 
-/// Sends `sent[r]` values to rank r, and takes `received[r]` from it. Both are in rank order.
-void swap_bytes(const void* from, const std::vector<Index>& sent, void* to,
-                const std::vector<Index>& received, Index value_bytes);
+/// Messages of `counts[r]` items for rank r, one after another.
+std::vector<Exchange::Message> messages_of(const std::vector<Index>& counts);
 
 /// The way from each item of a list to a rank, and back.
 class Route {
@@ -35,7 +34,7 @@ class Route {
     std::vector<T> sorted(items.size());
     for (std::size_t i = 0; i < items.size(); ++i) sorted[places_[i]] = items[i];
     items = std::vector<T>();
-    return swapped(sorted, sent_, received_, arrivals_);
+    return exchange_on_host(sorted, messages_of(sent_), messages_of(received_));
   }
 
   /// Takes an answer for each item that came, and returns one for each that went.
@@ -43,7 +42,8 @@ class Route {
   std::vector<T> reply(std::vector<T> answers) const {
     if (size() == 1) return answers;
     require(std::ssize(answers) == arrivals_, "a list does not match its route");
-    const std::vector<T> sorted = swapped(answers, received_, sent_, std::ssize(places_));
+    const std::vector<T> sorted =
+        exchange_on_host(answers, messages_of(received_), messages_of(sent_));
     answers.resize(sorted.size());
     for (std::size_t i = 0; i < sorted.size(); ++i) answers[i] = sorted[places_[i]];
     return answers;
@@ -54,15 +54,6 @@ class Route {
   const std::vector<Index>& received() const { return received_; }
 
  private:
-  template <class T>
-    requires std::is_trivially_copyable_v<T>
-  static std::vector<T> swapped(const std::vector<T>& from, const std::vector<Index>& sent,
-                                const std::vector<Index>& received, Index count) {
-    std::vector<T> to(count);
-    swap_bytes(from.data(), sent, to.data(), received, sizeof(T));
-    return to;
-  }
-
   std::vector<Index> sent_;
   std::vector<Index> received_;
   Index arrivals_ = 0;

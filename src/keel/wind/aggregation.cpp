@@ -12,58 +12,58 @@ namespace {
 constexpr double strong_share = 0.25;
 
 /// Adds up the terms of one row after another.
-class RowSummer {
+class alignas(64) RowSummer {
  public:
-  explicit RowSummer(Index columns) : places_(columns, -1) {}
+  void begin_row(Index columns) { places_.resize(columns, -1); }
 
   void add(int column, double value) {
-    if (places_[column] < rows_.starts.back()) {
-      places_[column] = std::ssize(rows_.entries);
-      rows_.entries.push_back({column, 0});
+    if (places_[column] < 0) {
+      places_[column] = static_cast<int>(row_.size());
+      row_.push_back({column, 0});
     }
-    rows_.entries[places_[column]].value += value;
+    row_[places_[column]].value += value;
   }
 
   void add(std::span<const Coefficient> row, double factor) {
     for (const Coefficient& entry : row) add(entry.column, factor * entry.value);
   }
 
-  void end_row() {
-    std::sort(rows_.entries.begin() + rows_.starts.back(), rows_.entries.end(),
-              [](const Coefficient& a, const Coefficient& b) { return a.column < b.column; });
-    rows_.end_row();
+  /// `sorts` is for the matrices that kernels will read.
+  void end_row(bool sorts, UnsetVector<Coefficient>& entries) {
+    if (sorts)
+      std::sort(row_.begin(), row_.end(),
+                [](const Coefficient& a, const Coefficient& b) { return a.column < b.column; });
+    for (const Coefficient& entry : row_) places_[entry.column] = -1;
+    entries.insert(entries.end(), row_.begin(), row_.end());
+    row_.clear();
   }
 
-  Sparse take() { return std::move(rows_); }
-
  private:
-  std::vector<Index> places_;
-  Sparse rows_;
+  std::vector<int> places_;
+  std::vector<Coefficient> row_;
 };
 
 /// The matrix whose rows `add_row(row, summer)` gives.
 template <class AddRow>
-Sparse sum_rows(int rows, Index columns, const AddRow& add_row) {
-  return build_rows(rows, [&](int first, int last) {
-    RowSummer summer(columns);
-    for (int row = first; row < last; ++row, summer.end_row()) add_row(row, summer);
-    return summer.take();
+Sparse sum_rows(int rows, Index columns, bool sorts, const AddRow& add_row) {
+  std::vector<RowSummer> summers(omp_get_max_threads());
+  return build_rows<Coefficient>(rows, [&](int row, auto& entries) {
+    RowSummer& summer = summers[omp_get_thread_num()];
+    summer.begin_row(columns);
+    add_row(row, summer);
+    summer.end_row(sorts, entries);
   });
 }
 
 Sparse strong_links(const HostMatrix& matrix) {
-  return build_rows(matrix.rows(), [&](int first, int last) {
-    Sparse strong;
-    for (int row = first; row < last; ++row, strong.end_row()) {
-      double strongest = 0;
-      for (const Coefficient& entry : matrix.off_diagonal[row])
-        strongest = max(strongest, -entry.value);
-      for (const Coefficient& entry : matrix.off_diagonal[row]) {
-        if (entry.column < matrix.rows() && -entry.value > strong_share * strongest)
-          strong.entries.push_back(entry);
-      }
+  return build_rows<Coefficient>(matrix.rows(), [&](int row, auto& strong) {
+    double strongest = 0;
+    for (const Coefficient& entry : matrix.off_diagonal[row])
+      strongest = max(strongest, -entry.value);
+    for (const Coefficient& entry : matrix.off_diagonal[row]) {
+      if (entry.column < matrix.rows() && -entry.value > strong_share * strongest)
+        strong.push_back(entry);
     }
-    return strong;
   });
 }
 
@@ -104,7 +104,7 @@ Sparse smoothed_prolongation(const HostMatrix& matrix, const Sparse& strong,
   // The largest eigenvalue is near 2 on a mesh, and nearer 1.5 with the long rows of coarse levels.
   const double damping =
       std::ssize(matrix.off_diagonal.entries) > Index{10} * matrix.rows() ? 0.9 : 0.75;
-  Sparse prolongation = sum_rows(matrix.rows(), count, [&](int row, RowSummer& summer) {
+  Sparse prolongation = sum_rows(matrix.rows(), count, true, [&](int row, RowSummer& summer) {
     double pull = 0;
     for (const Coefficient& entry : strong[row]) pull -= entry.value;
     const double diagonal = max(matrix.row_sums[row], 0.0) + pull;
@@ -162,10 +162,11 @@ double HostMatrix::diagonal(int row) const {
 }
 
 Coarsening coarsen(const HostMatrix& matrix, const Halo& halo) {
-  const Sparse strong = strong_links(matrix);
+  Sparse strong = strong_links(matrix);
   std::vector<int> aggregates;
   const int count = aggregate(matrix, strong, aggregates);
   Coarsening result{smoothed_prolongation(matrix, strong, aggregates, count)};
+  strong = {};
   result.restriction = sort_into_rows<Coefficient>(count, [&](const auto& put) {
     for (int row = 0; row < matrix.rows(); ++row) {
       for (const Coefficient& entry : result.prolongation[row])
@@ -174,25 +175,27 @@ Coarsening coarsen(const HostMatrix& matrix, const Halo& halo) {
   });
 
   HostMatrix& coarse = result.coarse;
-  Sparse extended = result.prolongation;
+  Sparse& extended = result.prolongation;
   coarse.ghosts = add_ghost_rows(extended, count, halo);
   const Index columns = count + std::ssize(coarse.ghosts);
-  const Sparse half = sum_rows(matrix.rows(), columns, [&](int row, RowSummer& summer) {
+  const Sparse half = sum_rows(matrix.rows(), columns, false, [&](int row, RowSummer& summer) {
     summer.add(extended[row], matrix.diagonal(row));
     for (const Coefficient& entry : matrix.off_diagonal[row])
       summer.add(extended[entry.column], entry.value);
   });
-  const Sparse whole = sum_rows(count, columns, [&](int row, RowSummer& summer) {
+  const Sparse whole = sum_rows(count, columns, true, [&](int row, RowSummer& summer) {
     for (const Coefficient& entry : result.restriction[row])
       summer.add(half[entry.column], entry.value);
   });
-  for (int row = 0; row < count; ++row, coarse.off_diagonal.end_row()) {
-    double& sum = coarse.row_sums.emplace_back();
+  extended.starts.resize(matrix.rows() + 1);
+  extended.entries.resize(extended.starts.back());
+  coarse.row_sums.resize(count);
+  coarse.off_diagonal = build_rows<Coefficient>(count, [&](int row, auto& entries) {
     for (const Coefficient& entry : whole[row]) {
-      sum += entry.value;
-      if (entry.column != row) coarse.off_diagonal.entries.push_back(entry);
+      coarse.row_sums[row] += entry.value;
+      if (entry.column != row) entries.push_back(entry);
     }
-  }
+  });
   return result;
 }
 
@@ -200,7 +203,7 @@ HostMatrix gather_matrix(const HostMatrix& matrix, int& first) {
   std::vector<int> firsts = ranks::gather(std::vector{matrix.rows()});
   std::exclusive_scan(firsts.begin(), firsts.end(), firsts.begin(), 0);
   first = firsts[ranks::rank()];
-  std::vector<Coefficient> entries = matrix.off_diagonal.entries;
+  std::vector entries(matrix.off_diagonal.entries.begin(), matrix.off_diagonal.entries.end());
   for (Coefficient& entry : entries) {
     const Ghost home = entry.column < matrix.rows() ? Ghost{ranks::rank(), entry.column}
                                                     : matrix.ghosts[entry.column - matrix.rows()];
@@ -209,7 +212,8 @@ HostMatrix gather_matrix(const HostMatrix& matrix, int& first) {
   std::vector<Index> lengths(matrix.rows());
   for (int row = 0; row < matrix.rows(); ++row) lengths[row] = std::ssize(matrix.off_diagonal[row]);
 
-  HostMatrix whole{{.entries = ranks::gather(entries)}, ranks::gather(matrix.row_sums)};
+  entries = ranks::gather(entries);
+  HostMatrix whole{{.entries = {entries.begin(), entries.end()}}, ranks::gather(matrix.row_sums)};
   std::vector<Index>& starts = whole.off_diagonal.starts;
   for (const Index length : ranks::gather(lengths)) starts.push_back(starts.back() + length);
   return whole;

@@ -10,9 +10,9 @@ namespace keel::wind {
 namespace {
 
 /// Adds the exposed sides that begin at a point. Whatever shares one has that node too.
-void add_exposed_sides(const Domain& domain, int point, std::vector<Element>& around,
-                       std::vector<Side>& found) {
+void add_exposed_sides(const Domain& domain, int point, UnsetVector<Side>& found) {
   const std::span<const Corner> corners = domain.corners[point];
+  thread_local std::vector<Element> around;
   around.clear();
   for (const Corner& corner : corners) around.push_back(domain.mesh.element(corner.element));
   for (std::size_t k = 0; k < corners.size(); ++k) {
@@ -34,13 +34,9 @@ void add_exposed_sides(const Domain& domain, int point, std::vector<Element>& ar
 }
 
 /// Those that this rank owns, in order.
-std::vector<Side> exposed_sides(const Domain& domain) {
-  std::vector<Side> sides = build_rows(domain.owned, [&](int first, int last) {
-                              Rows<Side> found;
-                              std::vector<Element> around;
-                              for (int point = first; point < last; ++point)
-                                add_exposed_sides(domain, point, around, found.entries);
-                              return found;
+UnsetVector<Side> exposed_sides(const Domain& domain) {
+  UnsetVector<Side> sides = build_rows<Side>(domain.owned, [&](int point, auto& found) {
+                              add_exposed_sides(domain, point, found);
                             }).entries;
   std::sort(sides.begin(), sides.end());
   return sides;
@@ -60,6 +56,11 @@ class Coverage {
       if (!domain_.owns(side)) continue;
       const int earlier = std::exchange(covers_[find(side, set, place)], set);
       if (earlier < 0) continue;
+      if (earlier == set)
+        refuse_at(place,
+                  name_of(mesh_.side_sets[set]) +
+                      " has two boundary conditions: this one, and one before it",
+                  "Name it once.");
       refuse_at(place,
                 fmt::format("{} has two boundary conditions, through {} and {}", describe(side),
                             name_of(mesh_.side_sets[earlier]), name_of(mesh_.side_sets[set])),
@@ -102,7 +103,7 @@ class Coverage {
 
   const Domain& domain_;
   const Mesh& mesh_;
-  std::vector<Side> exposed_;
+  UnsetVector<Side> exposed_;
   std::vector<int> covers_;
 };
 
@@ -110,11 +111,9 @@ class Coverage {
 void refuse_velocity_of_moving_wall(const Domain& domain, const Settings& settings,
                                     const Boundary& boundary) {
   const Condition& condition = boundary.condition;
-  const bool is_wall =
-      condition.kind == Condition::Kind::wall || condition.kind == Condition::Kind::modelled_wall;
   const bool has_velocity = condition.velocity.kind != UserFunction::Kind::constant ||
                             length(condition.velocity({}, 0)) > 0;
-  if (!is_wall || !has_velocity) return;
+  if (!condition.is_wall() || !has_velocity) return;
   const Mesh& mesh = domain.mesh;
   for (const int set : mesh.find_side_sets(boundary.side_sets)) {
     for (const Side& side : mesh.side_sets[set].sides) {

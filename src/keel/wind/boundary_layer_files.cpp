@@ -151,8 +151,10 @@ class SourceHistory {
       : state_(context.solver.state()),
         sources_(sources),
         component_(component),
-        file_(context, source_file_name(context.job.settings.boundary_layer, label),
-              fmt::format("# Time, {}\n", fmt::join(forcing.heights, " "))) {}
+        file_(context.row_files.add(context,
+                                    source_file_name(context.job.settings.boundary_layer, label),
+                                    fmt::format("# Time, {}\n", fmt::join(forcing.heights, " ")))) {
+  }
 
   void write() {
     std::string row = fmt::format("{:.10g}", state_.time);
@@ -164,7 +166,7 @@ class SourceHistory {
   const State& state_;
   const std::vector<Vec3>& sources_;
   int component_;
-  TextSeries file_;
+  RowFiles::File& file_;
 };
 
 }  // namespace

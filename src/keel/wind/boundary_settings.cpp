@@ -14,11 +14,16 @@ void read_values(DeckNode data, const Settings& settings, Condition& condition) 
   const char* const help = "Of the fluid that comes in.";
   const Vec3 constant = data.vector("velocity", Vec3{},
                                     is_wall ? "Of a wall that `mesh_motion` does not move." : help);
-  condition.velocity = data.function("velocity").value_or(UserFunction::constant(constant));
+  condition.velocity =
+      data.function("velocity", is_wall).value_or(UserFunction::constant(constant));
   data.function("temperature");
   for (const Unknown unknown : {enthalpy, turbulent_ke, dissipation_rate}) {
-    const std::string key = unknown == enthalpy ? "temperature" : unknown_names[unknown];
-    const double value = data.real(key, 0, is_wall ? "The value at the wall." : help, {.least = 0});
+    const std::string key = given_name(unknown);
+    const double value =
+        data.real(key, 0,
+                  is_wall ? "The value at the wall."
+                          : "Of the fluid that comes in; required if it is solved for.",
+                  {.least = 0});
     condition.scalars[unknown] = unknown == enthalpy ? settings.fluid.enthalpy_at(value) : value;
     condition.fixes_scalar[unknown] = condition.kind != Condition::Kind::open && data.has(key);
     if (!is_wall && settings.solves(unknown) && !data.has(key)) {
@@ -68,6 +73,9 @@ void read_wall(DeckNode data, Settings& settings, Condition& condition) {
   condition.kind = Condition::Kind::wall;
   read_values(data, settings, condition);
   condition.heat_flux = data.real("heat_flux", 0, "Into the fluid, per area.");
+  if (condition.heat_flux != 0 && condition.fixes_scalar[enthalpy])
+    data.complain("heat_flux", "this wall has both a temperature and a heat flux",
+                  "Give one of them.");
   data.pass_over("user_function_string_parameters");
   data.ignore({"adiabatic"});
   data.insist("use_wall_function", false, "the wall function for smooth walls");

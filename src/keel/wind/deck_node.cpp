@@ -117,7 +117,7 @@ Table DeckNode::table(const std::string& key, std::size_t values, const std::str
   return {{std::vector<double>(values + 1)}};
 }
 
-std::optional<UserFunction> DeckNode::function(const std::string& field) {
+std::optional<UserFunction> DeckNode::function(const std::string& field, bool is_on_wall) {
   std::vector<std::string> offer;
   for (const NamedFunction& known : named_functions) {
     if (known.field == field) offer.emplace_back(known.name);
@@ -130,9 +130,10 @@ std::optional<UserFunction> DeckNode::function(const std::string& field) {
   const std::string choices = fmt::format("One of {}.", fmt::join(offer, ", "));
   const std::string given = names.text(field, "", choices);
   DeckNode lists = optional("user_function_parameters");
-  const std::vector<double> values = lists.reals(field, std::vector<double>{}, "Its parameters.");
+  const std::vector<double> values =
+      lists.reals(field, std::vector<double>{}, "Its parameters, which wind.md lists.");
   // The wall of a moving mesh takes the mesh's velocity, whatever this name says.
-  if (given.empty() || given == "wind_energy") return std::nullopt;
+  if (given.empty() || (is_on_wall && given == "wind_energy")) return std::nullopt;
   const NamedFunction* const known = find_function(given, field);
   if (known == nullptr) {
     names.complain(field,

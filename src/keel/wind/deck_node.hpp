@@ -29,7 +29,7 @@ class DeckNode : public Section {
   Table table(const std::string& key, std::size_t values, const std::string& help);
 
   /// The function that `user_function_name` and `user_function_parameters` give to a field.
-  std::optional<UserFunction> function(const std::string& field);
+  std::optional<UserFunction> function(const std::string& field, bool is_on_wall = false);
 
   /// Refuses a key, or a map, as a feature that keel lacks.
   void lacks(const std::string& key, const std::string& feature);

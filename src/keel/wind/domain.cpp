@@ -24,6 +24,7 @@ void transform(Domain& domain, const Chunk& chunk, const std::vector<Body>& tran
 
 void require_plane_flow(const Mesh& mesh, const Settings& settings) {
   bool leaves_plane = settings.forces.earth_spin.x != 0 || settings.forces.earth_spin.y != 0 ||
+                      settings.forces.buoyancy.z != 0 || settings.forces.body_force.z != 0 ||
                       settings.boundary_layer.has_statistics;
   for (const auto* bodies : {&settings.transformations, &settings.bodies}) {
     for (const Body& body : *bodies) {
@@ -36,8 +37,9 @@ void require_plane_flow(const Mesh& mesh, const Settings& settings) {
   }
   if (mesh.dimensions == 3 || !leaves_plane) return;
   refuse_at(settings.mesh_place,
-            "the mesh is 2-D, but the deck's motion, Coriolis force or statistics need a z axis",
-            "Use a 3-D mesh, which may be one cell thick.");
+            "the mesh is 2-D, but the deck's motion, gravity, body force, Coriolis force or "
+            "statistics need a z axis",
+            "Keep to x and y, or use a 3-D mesh, which may be one cell thick.");
 }
 
 /// Gives each block the number, from 1, of the list item that names it, and otherwise 0.

@@ -6,13 +6,19 @@
 namespace keel::wind {
 namespace {
 
+template <class Entry, class ValueOf>
+void upload_column(Columns& field, int c, const Graph& graph, const Rows<Entry>& rows,
+                   const ValueOf& value_of) {
+  graph.arrange<double>(rows, value_of, [&](Index first, std::span<const double> values) {
+    field.upload_column(c, values, first);
+  });
+}
+
 template <class Entry>
 void upload_vectors(Field<Vec3>& field, const Graph& graph, const Rows<Entry>& rows,
                     Vec3 Entry::* member) {
-  for (int c = 0; c < 3; ++c) {
-    field.upload_column(
-        c, graph.arranged<double>(rows, [&](const Entry& entry) { return (entry.*member)[c]; }));
-  }
+  for (int c = 0; c < 3; ++c)
+    upload_column(field, c, graph, rows, [&](const Entry& entry) { return (entry.*member)[c]; });
 }
 
 Field<Vec3> copy_of(const Field<Vec3>& field) {
@@ -37,9 +43,9 @@ Dual::Dual(const Settings& settings, const Domain& domain, const Geometry& geome
   upload_vectors(span_, links_, geometry.links, &Link::span);
   upload_vectors(gradient_weights_, neighbours_, geometry.gradient_weights,
                  &GradientWeight::weight);
-  weight_.upload_column(0, links_.arranged<double>(geometry.links, [](const Link& link) {
+  upload_column(weight_, 0, links_, geometry.links, [](const Link& link) {
     return dot(link.area, link.area) / dot(link.area, link.span);
-  }));
+  });
   volume_.fill(domain.owned, [&](Index local) { return geometry.volumes[local]; });
   halo_.fill(volume_);
   position_.fill(domain.points(), [&](Index local) { return domain.positions[local]; });
@@ -64,7 +70,7 @@ void Dual::set_flags(const Domain& domain, const Geometry& geometry) {
     for (int scalar = 0; scalar < scalar_count; ++scalar)
       set(scalar, condition.fixes_scalar[scalar]);
     set(velocity, condition.kind == Kind::inflow || condition.kind == Kind::wall);
-    set(wall_distance, condition.kind == Kind::wall || condition.kind == Kind::modelled_wall);
+    set(wall_distance, condition.is_wall());
     set(open_bit, condition.kind == Kind::open);
   }
   for (const int point : domain.pins) flags[point] |= 1 << pressure;
@@ -106,8 +112,7 @@ DualView Dual::view() const {
 void Dual::place(double time) {
   const bool is_first = std::isnan(std::exchange(time_, time));
   if (moves()) {
-    host_poses_.resize(1);
-    for (const Body& body : settings_.bodies) host_poses_.push_back(body.pose_at(time));
+    host_poses_ = poses_at(settings_.bodies, time);
     poses_.assign(host_poses_);
     for_each(each_point_and_ghost(9), PlacePoints{bodies_.view(), poses_.view(), position_at_rest_,
                                                   position_, mesh_velocity_});

@@ -56,10 +56,8 @@ struct DualView {
 
   /// The velocity that a condition gives. A wall has its own, or else goes with the mesh.
   KEEL_INLINE Vec3 velocity_on(const Patch& patch, const Condition& condition, double time) const {
-    const bool is_wall =
-        condition.kind == Condition::Kind::wall || condition.kind == Condition::Kind::modelled_wall;
     const Vec3 own = condition.velocity(patch.position, time);
-    return is_wall && !mesh_velocity.empty() ? own + mesh_velocity[patch.point] : own;
+    return condition.is_wall() && !mesh_velocity.empty() ? own + mesh_velocity[patch.point] : own;
   }
 };
 

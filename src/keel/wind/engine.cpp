@@ -9,6 +9,7 @@
 #include "keel/runtime/sizes.hpp"
 #include "keel/wind/exodus_reader.hpp"
 #include "keel/wind/output_names.hpp"
+#include "keel/wind/overset.hpp"
 #include "keel/wind/series.hpp"
 
 namespace keel::wind {
@@ -32,6 +33,19 @@ bool is_exodus_file(const std::filesystem::path& path) {
     if (path.extension() == extension) return true;
   }
   return ExodusReader::is_exodus(Netcdf(path));
+}
+
+/// Connects overset grids as they are at the start, if the device here has room for that.
+void check_donors(const Settings& settings, const Domain& domain) {
+  constexpr Index bytes_per_item = 300;
+  if (ranks::min(available_device_bytes() -
+                 bytes_per_item * (Index{domain.points()} + domain.mesh.elements())) < 0)
+    return say_row("overset", "donors not sought: too little memory here");
+  const Halo halo(domain.owned, domain.ghosts);
+  Overset overset(settings, domain, halo);
+  overset.connect(poses_at(settings.bodies, settings.time.start), settings.time.start, {});
+  say_row("overset",
+          fmt::format("{} fringe nodes, {} in holes", overset.fringes(), overset.holes()));
 }
 
 /// The largest share of a mesh, if it is a cube with ghosts all round.
@@ -69,12 +83,12 @@ std::string key_reference() {
 std::optional<Error> check(const RunRequest& request, int ranks, Index bytes_per_rank,
                            Summary& summary) {
   summary.set("engine", std::string("wind"));
-  const Job job(request);
+  Job job(request);
   const Domain domain = job.read_domain();
   const MeshSlab& slab = domain.slab;
-  OutputFolder folder(request.output_folder, job, slab);
+  OutputFolder folder = folder_for(request.output_folder, job, slab);
   for (const std::string& name : output_file_names(job.settings)) folder.reserve(name);
-  folder.reserve(job.settings.output.restart.name, true);
+  folder.reserve(job.settings.output.restart.name, resumed_files(job));
   const Extents own = extents_of(domain, job.checked_geometry(domain));
   const Extents all{ranks::sum(domain.owned), slab.element_slabs.all(), ranks::sum(own.links),
                     ranks::sum(own.gradient_weights), ranks::sum(own.patches)};
@@ -86,8 +100,7 @@ std::optional<Error> check(const RunRequest& request, int ranks, Index bytes_per
   say_row("elements", fmt::format("{}, with {} edges", all.elements, all.links / 2));
   say_row("nodes per rank", fmt::format("up to {} on {} rank{}", ceil_div<Index>(all.points, ranks),
                                         ranks, ranks > 1 ? "s" : ""));
-  if (!job.settings.overset.grids.empty())
-    say("Donors are sought on the device, at the start of a run.");
+  if (!job.settings.overset.grids.empty()) check_donors(job.settings, domain);
   summary.set("nodes", slab.node_slabs.all());
   summary.set("cells", all.elements);
   const auto bytes_on = [&](int count) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "keel/output/shared_file.hpp"
 #include "keel/wind/slab_writer.hpp"
 
 namespace keel::wind {
@@ -207,10 +208,10 @@ void write_slabs(const std::filesystem::path& path, const MeshSlab& slab,
 void create_exodus(const std::filesystem::path& path, const MeshSlab& slab,
                    const std::vector<Vec3>& coordinates, const ExodusContents& contents) {
   const Census census(slab);
-  std::optional<PendingFile> pending;
-  ranks::on_root([&] { lay_out(pending.emplace(path).draft(), slab, census, contents); });
-  write_slabs(PendingFile::draft_of(path), slab, coordinates, census);
-  ranks::on_root([&] { pending->commit(); });
+  SharedFile file(path);
+  ranks::on_root([&] { lay_out(file.draft(), slab, census, contents); });
+  write_slabs(file.draft(), slab, coordinates, census);
+  file.commit();
 }
 
 RecordWriter::RecordWriter(const std::filesystem::path& path, const std::string& record_dimension)

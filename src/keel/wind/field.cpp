@@ -9,10 +9,12 @@ std::vector<double> Columns::download_column(int c) const {
   return values;
 }
 
-void Columns::upload_column(int c, std::span<const double> values) {
-  if (device().is_gpu) return upload(values_.view().sub(c * stride(), std::ssize(values)), values);
+void Columns::upload_column(int c, std::span<const double> values, Index first) {
+  if (device().is_gpu)
+    return upload(values_.view().sub(c * stride() + first, std::ssize(values)), values);
   const Out<double> field = out();
-  for (Index i = 0; i < std::ssize(values); ++i) field.at(i, c) = values[i];
+#pragma omp parallel for schedule(static) if (values.size() > 100'000)
+  for (Index i = 0; i < std::ssize(values); ++i) field.at(first + i, c) = values[i];
 }
 
 }  // namespace keel::wind

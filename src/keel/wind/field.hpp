@@ -102,8 +102,8 @@ class Columns {
   /// One component at all places, ghosts included.
   std::vector<double> download_column(int c) const;
 
-  /// Sets one component at the first places.
-  void upload_column(int c, std::span<const double> values);
+  /// Sets one component at the places from `first` on.
+  void upload_column(int c, std::span<const double> values, Index first = 0);
 
   template <class T = double>
   In<T> in() const {

@@ -121,11 +121,15 @@ struct FaceCorner {
   int place;
 };
 
-/// Builds the control volumes of a run of points.
+struct GeometryPart : Geometry {
+  std::string first_fault;
+};
+
+/// Adds the control volumes of a run of points.
 class VolumeBuilder {
  public:
-  VolumeBuilder(const Domain& domain, bool with_weights)
-      : domain_(domain), with_weights_(with_weights) {}
+  VolumeBuilder(const Domain& domain, bool with_weights, GeometryPart& result)
+      : domain_(domain), with_weights_(with_weights), result_(result) {}
 
   void add(int point, std::span<const FaceCorner> faces) {
     point_ = point;
@@ -138,7 +142,8 @@ class VolumeBuilder {
     const auto by_column = [&](const auto& a, const auto& b) {
       return domain_.leaders[a.column] < domain_.leaders[b.column];
     };
-    std::stable_sort(links_.begin(), links_.end(), by_column);
+    for (auto next = links_.begin(); next != links_.end(); ++next)  // Stable, without allocating.
+      std::rotate(std::upper_bound(links_.begin(), next, *next, by_column), next, next + 1);
     for (const Link& link : links_) {
       if (!(dot(link.area, link.span) > 0))
         fault(domain_.corners[point_][0].element, "too distorted");
@@ -146,14 +151,11 @@ class VolumeBuilder {
     for (const FaceCorner& face : faces) add_boundary(domain_.faces[face.face], face.place);
     std::sort(weights_.begin(), weights_.end(), by_column);
 
-    append(links_, result.links);
-    append(weights_, result.gradient_weights);
-    append(patches_, result.patches);
-    result.volumes.push_back(volume_);
+    append(links_, result_.links);
+    append(weights_, result_.gradient_weights);
+    append(patches_, result_.patches);
+    result_.volumes.push_back(volume_);
   }
-
-  Geometry result;
-  std::string first_fault;
 
  private:
   template <class Entry>
@@ -163,7 +165,8 @@ class VolumeBuilder {
   }
 
   void fault(int element, const char* what) {
-    if (first_fault.empty()) first_fault = domain_.mesh.describe_element(element) + ", is " + what;
+    if (result_.first_fault.empty())
+      result_.first_fault = domain_.mesh.describe_element(element) + ", is " + what;
   }
 
   /// A point can meet another twice in a periodic mesh, in different directions.
@@ -240,6 +243,7 @@ class VolumeBuilder {
 
   const Domain& domain_;
   bool with_weights_;
+  GeometryPart& result_;
   int point_ = 0;
   double volume_ = 0;
   std::vector<Link> links_;
@@ -270,27 +274,31 @@ Geometry geometry_of(const Domain& domain, bool with_gradient_weights) {
       }
     }
   });
-  auto parts = for_each_run(domain.owned, [&](int first, int last) {
-    VolumeBuilder builder(domain, with_gradient_weights);
-    for (int point = first; point < last; ++point) builder.add(point, faces[point]);
-    return std::pair(std::move(builder.result), builder.first_fault);
-  });
-  Geometry& whole = parts[0].first;
-  for (auto& [part, fault] : parts) {
-    if (!fault.empty()) {
-      throw Error(
-          Status::bad_input, fmt::format("{}: {}", domain.mesh.name, fault),
-          "Repair the mesh there. Nodes must be in the order of Exodus II; a mirrored mesh is "
-          "inverted throughout.");
-    }
-    if (&part == &whole) continue;
-    whole.links.append(part.links);
-    whole.gradient_weights.append(part.gradient_weights);
-    whole.patches.append(part.patches);
-    whole.volumes.insert(whole.volumes.end(), part.volumes.begin(), part.volumes.end());
-    part = {};
-  }
-  return std::move(whole);
+  Geometry whole;
+  whole.volumes.reserve(domain.owned);
+  in_waves<GeometryPart>(
+      domain.owned,
+      [&](int first, int last, GeometryPart& part) {
+        VolumeBuilder builder(domain, with_gradient_weights, part);
+        for (int point = first; point < last; ++point) builder.add(point, faces[point]);
+      },
+      [&](std::span<GeometryPart> parts) {
+        for (GeometryPart& part : parts) {
+          if (!part.first_fault.empty()) {
+            throw Error(Status::bad_input,
+                        fmt::format("{}: {}", domain.mesh.name, part.first_fault),
+                        "Repair the mesh there. Nodes must be in the order of Exodus II; a "
+                        "mirrored mesh is "
+                        "inverted throughout.");
+          }
+          whole.volumes.insert(whole.volumes.end(), part.volumes.begin(), part.volumes.end());
+          part.volumes.clear();
+        }
+        move_rows(parts, &Geometry::links, domain.owned, whole.links);
+        move_rows(parts, &Geometry::gradient_weights, domain.owned, whole.gradient_weights);
+        move_rows(parts, &Geometry::patches, domain.owned, whole.patches);
+      });
+  return whole;
 }
 
 }  // namespace keel::wind

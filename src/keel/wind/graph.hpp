@@ -83,6 +83,7 @@ class Graph {
   template <class Entry>
   explicit Graph(const Rows<Entry>& rows) : entries_(std::ssize(rows.entries)) {
     Index end = 0;
+    host_spans_.reserve(rows.size());
     for (int first = 0; first < rows.size(); first += slice_) {
       Index longest = 0;
       for (int row = first; row < min(first + slice_, rows.size()); ++row) {
@@ -94,7 +95,7 @@ class Graph {
     }
     places_ = end;
     spans_.assign(host_spans_);
-    columns_.assign(arranged<int>(rows, [](const Entry& entry) { return entry.column; }));
+    upload_to(columns_, rows, [](const Entry& entry) { return entry.column; });
   }
 
   Pattern pattern() const { return {spans_.view(), columns_.view()}; }
@@ -107,17 +108,32 @@ class Graph {
     return entries_ * (per_entry + bytes_of<int>)+rows() * (per_row + bytes_of<RowSpan>);
   }
 
-  /// `value_of(entry)` for each entry, in the order of the device.
-  template <class T, class Entry, class ValueOf>
-  std::vector<T> arranged(const Rows<Entry>& rows, const ValueOf& value_of) const {
-    std::vector<T> values(places_);
-#pragma omp parallel for schedule(static) if (places_ > 100'000)
-    for (int row = 0; row < rows.size(); ++row) {
-      for (int k = 0; k < host_spans_[row].count; ++k) {
-        values[host_spans_[row].first + k * slice_] = static_cast<T>(value_of(rows[row][k]));
+  /// Calls `take(first place, values)` with `value_of(entry)` for each entry, in the order of the
+  /// device and a few megabytes at a time.
+  template <class T, class Entry, class ValueOf, class Take>
+  void arrange(const Rows<Entry>& rows, const ValueOf& value_of, const Take& take) const {
+    constexpr int batch = 4096 * gpu_slice;
+    std::vector<T> values;
+    for (Index first = 0; first < rows.size(); first += batch) {
+      const Index last = min<Index>(first + batch, rows.size());
+      const Index start = host_spans_[first].first;
+      values.assign((last < rows.size() ? host_spans_[last].first : places_) - start, T{});
+#pragma omp parallel for schedule(static) if (values.size() > 100'000)
+      for (Index row = first; row < last; ++row) {
+        for (int k = 0; k < host_spans_[row].count; ++k)
+          values[host_spans_[row].first - start + Index{k} * slice_] =
+              static_cast<T>(value_of(rows[row][k]));
       }
+      take(start, std::span<const T>(values));
     }
-    return values;
+  }
+
+  template <class T, class Entry, class ValueOf>
+  void upload_to(Buffer<T>& buffer, const Rows<Entry>& rows, const ValueOf& value_of) const {
+    buffer.reset(places_);
+    arrange<T>(rows, value_of, [&](Index first, std::span<const T> values) {
+      upload(buffer.view().sub(first, std::ssize(values)), values);
+    });
   }
 
   /// Calls `work(place)` for each entry of a row, on the host.

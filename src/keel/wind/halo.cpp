@@ -7,24 +7,16 @@
 
 namespace keel::wind {
 
-std::vector<Exchange::Message> messages_of(const std::vector<Index>& counts, int width) {
-  std::vector<Exchange::Message> messages;
-  Index offset = 0;
-  for (int rank = 0; rank < std::ssize(counts); offset += counts[rank++] * width) {
-    if (counts[rank] > 0) messages.push_back({rank, offset, counts[rank] * width});
-  }
-  return messages;
-}
-
-View<int> Delivery::plan(std::vector<Index> sent, std::vector<Index> received) {
-  sent_ = std::move(sent);
-  received_ = std::move(received);
-  receivers_.reset(std::reduce(received_.begin(), received_.end()));
+View<int> Delivery::plan(const std::vector<Index>& sent, const std::vector<Index>& received) {
+  sent_ = std::reduce(sent.begin(), sent.end());
+  sends_ = ranks::messages_of(sent);
+  receives_ = ranks::messages_of(received);
+  receivers_.reset(std::reduce(received.begin(), received.end()));
   return receivers_.view();
 }
 
 View<double> Delivery::outgoing(int width) {
-  outgoing_.reset(std::accumulate(sent_.begin(), sent_.end(), Index{0}) * width);
+  outgoing_.reset(sent_ * width);
   return outgoing_.view();
 }
 
@@ -34,8 +26,7 @@ void Delivery::deliver(Columns& field) {
   View<const double> arrived = outgoing_.view();
   if (ranks::size() > 1) {
     incoming_.reset(count * width);
-    exchange_.start(arrived, messages_of(sent_, width), incoming_.view(),
-                    messages_of(received_, width));
+    exchange_.start(arrived, sends_, incoming_.view(), receives_, width);
     exchange_.finish();
     arrived = incoming_.view();
   }

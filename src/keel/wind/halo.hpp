@@ -8,9 +8,6 @@
 
 namespace keel::wind {
 
-/// Messages of whole points: `counts[r]` for rank r, one after another, times the width.
-std::vector<Exchange::Message> messages_of(const std::vector<Index>& counts, int width);
-
 struct PackPoints {
   In<double> field;
   int width;
@@ -38,14 +35,15 @@ class Delivery {
  public:
   /// Takes how many values go to each rank and come from it. Returns room for the list of the
   /// points here that take them.
-  View<int> plan(std::vector<Index> sent, std::vector<Index> received);
+  View<int> plan(const std::vector<Index>& sent, const std::vector<Index>& received);
 
   View<double> outgoing(int width);
   void deliver(Columns& field);
 
  private:
-  std::vector<Index> sent_;
-  std::vector<Index> received_;
+  Index sent_ = 0;
+  std::vector<Exchange::Message> sends_;
+  std::vector<Exchange::Message> receives_;
   Buffer<int> receivers_{"receiving points"};
   Buffer<double> outgoing_{"outgoing values"};
   Buffer<double> incoming_{"incoming values"};

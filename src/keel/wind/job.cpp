@@ -39,12 +39,12 @@ void require_initial_scalars(const Settings& settings, const MeshSlab& mesh) {
     }
     for (std::size_t block = 0; block < is_set.size(); ++block) {
       if (is_set[block] || mesh.blocks[block].total == 0) continue;
-      refuse_at(settings.initial_conditions.empty() ? settings.fluid_blocks.place
-                                                    : settings.initial_conditions[0].blocks.place,
-                fmt::format("{} has no initial {}", name_of(mesh.blocks[block]),
-                            unknown == enthalpy ? "temperature" : unknown_names[unknown]),
-                "Give it in initial_conditions, or take it from a variable that the mesh has with "
-                "input_variables_from_file.");
+      refuse_at(
+          settings.initial_conditions.empty() ? settings.fluid_blocks.place
+                                              : settings.initial_conditions[0].blocks.place,
+          fmt::format("{} has no initial {}", name_of(mesh.blocks[block]), given_name(unknown)),
+          "Give it in initial_conditions, or take it from a variable that the mesh has with "
+          "input_variables_from_file.");
     }
   }
 }
@@ -95,7 +95,7 @@ Job::Job(const RunRequest& request) : deck_path(request.deck), deck_text(request
   });
 }
 
-Domain Job::read_domain() const {
+Domain Job::read_domain() {
   Mesh generated;
   ranks::together([&] {
     if (mesh_path.empty())
@@ -106,6 +106,13 @@ Domain Job::read_domain() const {
   Domain domain(std::move(slab), settings);
   if (!is_restart) require_initial_scalars(settings, domain.slab);
   plane_heights(settings, domain);
+  // Beside a wall, the edges of other shapes give a wrong gradient even to a linear field, and the
+  // mass fluxes then feed an instability.
+  for (const Block& block : domain.slab.blocks) {
+    const bool is_box = block.shape == Shape::hexahedron || block.shape == Shape::quadrilateral;
+    settings.schemes[pressure].has_element_gradient |=
+        !settings.names_pressure_gradient && block.total > 0 && !is_box;
+  }
   return domain;
 }
 

@@ -10,8 +10,8 @@ namespace keel::wind {
 struct Job {
   explicit Job(const RunRequest& request);
 
-  /// Reads the mesh and checks it against the deck.
-  Domain read_domain() const;
+  /// Reads the mesh and checks it against the deck. Settles the defaults that depend on it.
+  Domain read_domain();
 
   /// The geometry of this rank, with its checks.
   Geometry checked_geometry(const Domain& domain) const;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "keel/wind/parallel_rows.hpp"
 #include "keel/wind/pressure_kernels.hpp"
 
 namespace keel::wind {
@@ -29,10 +30,9 @@ std::string where_largest(const Dual& dual, const Columns& field) {
   for (int c = 0; c < 3 && peak.size >= 0; ++c) {
     peak.position[c] = dual.positions().download_column(c)[point];
   }
-  for (const Peak& other : ranks::gather(std::vector{peak})) {
-    if (other.size > peak.size) peak = other;
-  }
-  return format_position(peak.position);
+  return format_position(ranks::combine(peak, [](const Peak& a, const Peak& b) {
+                           return b.size > a.size ? b : a;
+                         }).position);
 }
 
 }  // namespace
@@ -100,10 +100,6 @@ solve::Report LinearSystem<T>::race(solve::Control control) {
 
 template <class T>
 void LinearSystem<T>::solve(Unknown unknown, double tolerance, SolveRecord& record) {
-  const char* const remedy =
-      "The solution has probably diverged. Lower the time step, add upwinding with hybrid_factor, "
-      "or "
-      "check the mesh and the conditions there.";
   Array<double, 2> squares =
       squares_(dual_.each_point(2 * width_of<T>), SquareTerms<T>{residual, correction});
   ranks::sum(std::span(squares.values));
@@ -112,7 +108,7 @@ void LinearSystem<T>::solve(Unknown unknown, double tolerance, SolveRecord& reco
     throw Error(Status::solution_failed,
                 fmt::format("the residual of {} is not finite at {}", unknown_names[unknown],
                             where_largest(dual_, residual)),
-                remedy);
+                divergence_remedy);
   }
   const solve::Control control{.tolerance = tolerance,
                                .reference_norms = {record.norm},
@@ -130,7 +126,7 @@ void LinearSystem<T>::solve(Unknown unknown, double tolerance, SolveRecord& reco
                     "residual was largest at {}",
                     unknown_names[unknown], tolerance, report.iterations,
                     where_largest(dual_, residual)),
-        remedy);
+        divergence_remedy);
   }
   ++record.solves;
   record.iterations += record.latest_iterations = report.iterations;
@@ -171,15 +167,15 @@ void Poisson::build_hierarchy(const Field<double>& roles, const Field<double>& m
   HostMatrix matrix;
   matrix.row_sums = download(assembled.row_sums);
   matrix.ghosts = dual_.halo().ghosts();
-  for (int row = 0; row < dual_.points().owned; ++row, matrix.off_diagonal.end_row()) {
+  matrix.off_diagonal = build_rows<Coefficient>(dual_.points().owned, [&](int row, auto& kept) {
     dual_.links().for_each_place(row, [&](Index at) {
       if (role_of[row] != 0 && role_of[columns[at]] == role_of[row]) {
-        matrix.off_diagonal.entries.push_back({columns[at], entries[at]});
+        kept.push_back({columns[at], entries[at]});
       } else {
         matrix.row_sums[row] -= entries[at];
       }
     });
-  }
+  });
   system_.use({});
   multigrid_.emplace(smoother_, std::move(matrix));
   const Operator<double> cycle = [this](Field<double>& out, const Field<double>& in) {

@@ -10,6 +10,11 @@
 
 namespace keel::wind {
 
+inline constexpr const char* divergence_remedy =
+    "Lower the time step, or add upwinding with hybrid_factor. On skewed cells, set "
+    "projected_nodal_gradient "
+    "to element. Check that the initial values suit the conditions, an outlet's pressure included.";
+
 /// How the solves of one unknown have gone.
 struct SolveRecord {
   Index solves = 0;

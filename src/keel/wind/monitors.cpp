@@ -11,11 +11,12 @@ class Norms {
   explicit Norms(const OutputContext& context)
       : context_(context),
         settings_(context.job.settings.output.norms),
-        file_(context, settings_.file.name,
-              fmt::format("Nalu Norm Post Processing.......\nField {1:>{0}} {2:>{0}} {3:>{0}} "
-                          "{4:>{0}} {5:>{0}} {6:>{0}}\n",
-                          settings_.width - 1, "Step", "Time", "Node Count", "Loo", "L1", "L2"),
-              TextSeries::Stamp::step),
+        file_(context.row_files.add(
+            context, settings_.file.name,
+            fmt::format("Nalu Norm Post Processing.......\nField {1:>{0}} {2:>{0}} {3:>{0}} "
+                        "{4:>{0}} {5:>{0}} {6:>{0}}\n",
+                        settings_.width - 1, "Step", "Time", "Node Count", "Loo", "L1", "L2"),
+            RowFiles::Stamp::step)),
         images_("periodic images", {context.domain.owned}) {
     images_.upload_column(0, context.transfer.images());
   }
@@ -46,7 +47,7 @@ class Norms {
  private:
   OutputContext context_;
   const NormSettings& settings_;
-  TextSeries file_;
+  RowFiles::File& file_;
   Field<double> images_;
 };
 
@@ -56,11 +57,12 @@ class SurfaceForces {
       : solver_(context.solver),
         centre_(settings.centre),
         side_sets_("side sets", context.domain.mesh.find_side_sets(settings.side_sets)),
-        file_(context, settings.file.name,
-              fmt::format("{:>18}\n",
-                          fmt::join(std::array{"Time", "Fpx", "Fpy", "Fpz", "Fvx", "Fvy", "Fvz",
-                                               "Mtx", "Mty", "Mtz", "Y+min", "Y+max"},
-                                    ""))) {}
+        file_(context.row_files.add(
+            context, settings.file.name,
+            fmt::format("{:>18}\n",
+                        fmt::join(std::array{"Time", "Fpx", "Fpy", "Fpz", "Fvx", "Fvy", "Fvz",
+                                             "Mtx", "Mty", "Mtz", "Y+min", "Y+max"},
+                                  "")))) {}
 
   void write() {
     if (!solver_.state().has_stepped) return;
@@ -78,7 +80,7 @@ class SurfaceForces {
   Solver& solver_;
   Vec3 centre_;
   Buffer<int> side_sets_;
-  TextSeries file_;
+  RowFiles::File& file_;
 };
 
 }  // namespace

@@ -57,4 +57,10 @@ Pose Body::pose_at(double time) const {
   return whole;
 }
 
+std::vector<Pose> poses_at(const std::vector<Body>& bodies, double time) {
+  std::vector<Pose> poses(1);
+  for (const Body& body : bodies) poses.push_back(body.pose_at(time));
+  return poses;
+}
+
 }  // namespace keel::wind

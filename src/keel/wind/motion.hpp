@@ -40,4 +40,7 @@ struct Body {
 /// Right-handed, about a unit vector.
 Mat3 rotation_about(const Vec3& axis, double radians);
 
+/// The pose of what does not move, and then each body's.
+std::vector<Pose> poses_at(const std::vector<Body>& bodies, double time);
+
 }  // namespace keel::wind

@@ -10,6 +10,8 @@ constexpr Index most_dense_rows = 300;
 /// Below this size, messages cost more than it does for every rank to solve the whole level.
 constexpr Index most_gathered_rows = 5000;
 
+constexpr auto value_of = [](const Coefficient& entry) { return entry.value; };
+
 /// Sweeps with these weights make Chebyshev's polynomial, which damps the upper part of the
 /// spectrum.
 std::vector<double> sweep_weights(int sweeps) {
@@ -40,7 +42,7 @@ void run_step(const Graph& graph, Index vector_bytes, const Step& step) {
 }  // namespace
 
 Multigrid::Transfer::Transfer(const Sparse& rows) : graph(rows) {
-  weights.assign(graph.arranged<float>(rows, [](const Coefficient& entry) { return entry.value; }));
+  graph.upload_to(weights, rows, value_of);
 }
 
 void Multigrid::set_smoother(Level& level, const HostMatrix& matrix, bool is_shared) {
@@ -62,8 +64,7 @@ void Multigrid::set_smoother(Level& level, const HostMatrix& matrix, bool is_sha
   Smoother& own = level.own;
   own.graph = &level.graph;
   own.halo = &level.halo;
-  own.entries.assign(level.graph.arranged<float>(
-      matrix.off_diagonal, [](const Coefficient& entry) { return entry.value; }));
+  level.graph.upload_to(own.entries, matrix.off_diagonal, value_of);
   own.row_sums.assign(std::vector<float>(matrix.row_sums.begin(), matrix.row_sums.end()));
   own.factors.assign(factors);
 }

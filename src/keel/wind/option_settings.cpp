@@ -68,8 +68,14 @@ void read_schemes(const DeckNode& options, Settings& settings) {
          carried);
   number("relaxation_factor", &Scheme::relaxation, "Under-relaxation.", {0, 1, true}, stepped);
   flag("noc_correction", &Scheme::corrects_skew, "Whether mass fluxes allow for skew.", {pressure});
+  const int of_pressure = options["projected_nodal_gradient"].choice<int>(
+      "pressure", "automatic", "`automatic` is `edge` on hexahedra or quadrilaterals alone.",
+      {{"automatic", "edge", "element"}});
+  settings.names_pressure_gradient = of_pressure > 0;
+  settings.schemes[pressure].has_element_gradient = of_pressure == 2;
   second_of("projected_nodal_gradient", &Scheme::has_element_gradient,
-            "How faces get their values.", {{"edge", "element"}}, all);
+            "How faces get their values.", {{"edge", "element"}},
+            {velocity, enthalpy, turbulent_ke, dissipation_rate, wall_distance});
   number("laminar_prandtl", &Scheme::laminar_number, "Divides the viscosity.", positive,
          {enthalpy});
   number("turbulent_prandtl", &Scheme::turbulent_number, "Divides the eddy viscosity.", positive,
@@ -166,8 +172,10 @@ void read_sources(const DeckNode& options, Settings& settings) {
 
   DeckNode constants = options["user_constants"];
   Forces& forces = settings.forces;
-  const Vec3 gravity = constants.vector("gravity", Vec3{}, "The acceleration.");
-  const double density = constants.real("reference_density", 0, "For buoyancy.", Range::above(0));
+  const Vec3 gravity = constants.vector(
+      "gravity", Vec3{}, "The acceleration. It acts only through source_terms and the wall model.");
+  const double density =
+      constants.real("reference_density", 0, "Buoyancy needs it.", Range::above(0));
   forces.reference_temperature =
       constants.real("reference_temperature", 298, "For buoyancy.", Range::above(0));
   double expansion = constants.real("thermal_expansion_coefficient", infinity,
@@ -263,9 +271,8 @@ void read_options(const DeckNode& realm, Settings& settings) {
   DeckNode from_file = options["input_variables_from_file"];
   from_file.ignore({"minimum_distance_to_wall"});
   for (const Unknown unknown : {velocity, pressure, enthalpy, turbulent_ke, dissipation_rate}) {
-    const std::string name =
-        from_file.text(unknown == enthalpy ? "temperature" : unknown_names[unknown], "",
-                       "The variable of the mesh file that it starts from.");
+    const std::string name = from_file.text(given_name(unknown), "",
+                                            "The variable of the mesh file that it starts from.");
     if (!name.empty() && settings.solves(unknown)) settings.variables_from_mesh[unknown] = name;
   }
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "keel/input/complaints.hpp"
+
 namespace keel::wind {
 namespace {
 
@@ -54,7 +56,8 @@ void require_field(const std::set<std::string>& names, const std::string& field,
                    const char* use) {
   if (names.contains(field)) return;
   refuse_at(place, fmt::format("there is no field \"{}\" to {}", field, use),
-            fmt::format("This run has: {}.", fmt::join(names, ", ")));
+            fmt::format("{}This run has: {}.", suggestion(field, {names.begin(), names.end()}),
+                        fmt::join(names, ", ")));
 }
 
 }  // namespace

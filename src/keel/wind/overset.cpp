@@ -60,9 +60,7 @@ Overset::Overset(const Settings& settings, const Domain& domain, const Halo& hal
     add_side_sets(outer, mesh, grid.outer_sides);
   }
   for (const Boundary& boundary : settings.boundaries) {
-    const Condition::Kind kind = boundary.condition.kind;
-    if (kind == Condition::Kind::wall || kind == Condition::Kind::modelled_wall)
-      add_side_sets(walls, mesh, boundary.side_sets);
+    if (boundary.condition.is_wall()) add_side_sets(walls, mesh, boundary.side_sets);
   }
   boundaries_ = SurfaceSearch(domain, domain.grid_of_block, grids, cutting, outer);
   cutting_walls_ = SurfaceSearch(domain, domain.grid_of_block, grids, cutting);
@@ -120,15 +118,15 @@ View<Counter> Overset::starts_of(const std::vector<Index>& counts) {
 
 template <class T>
 void Overset::ask(Ends<T>& values) {
-  exchange_.start(values.asker.view(), messages_of(sent_, 1), values.searcher.view(),
-                  messages_of(received_, 1));
+  exchange_.start(values.asker.view(), ranks::messages_of(sent_), values.searcher.view(),
+                  ranks::messages_of(received_));
   exchange_.finish();
 }
 
 template <class T>
 void Overset::answer(Ends<T>& values) {
-  exchange_.start(values.searcher.view(), messages_of(received_, 1), values.asker.view(),
-                  messages_of(sent_, 1));
+  exchange_.start(values.searcher.view(), ranks::messages_of(received_), values.asker.view(),
+                  ranks::messages_of(sent_));
   exchange_.finish();
 }
 

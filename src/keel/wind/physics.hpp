@@ -92,6 +92,8 @@ struct Condition {
   Array<bool, scalar_count> fixes_scalar{};
   double heat_flux = 0;             ///< Into the fluid, per area.
   double temperature_gradient = 0;  ///< Along the inward normal.
+
+  KEEL_INLINE bool is_wall() const { return kind == Kind::wall || kind == Kind::modelled_wall; }
 };
 
 /// The Monin-Obukhov model of the ground.

@@ -53,17 +53,16 @@ class LastRecord {
 
 /// By default across the middle of the mesh's shortest side.
 PlotRequest::Slice slice_for(const PlotRequest& request, const Mesh& mesh, const Bounds& bounds) {
-  if (mesh.dimensions == 2) return {2, 0};
+  if (mesh.dimensions == 2) {
+    if (request.slice)
+      refuse_file(request.file, "its mesh is 2-D, and is drawn whole", "Leave out --slice.");
+    return {2, 0};
+  }
   const Vec3 size = bounds.high - bounds.low;
   const int thinnest = size.z <= min(size.x, size.y) ? 2 : size.y <= size.x ? 1 : 0;
-  const PlotRequest::Slice slice =
-      request.slice.value_or(PlotRequest::Slice{thinnest, bounds.middle()[thinnest]});
-  if (slice.position < bounds.low[slice.axis] || slice.position > bounds.high[slice.axis]) {
-    refuse_file(request.file, fmt::format("the slice at {} misses the mesh", slice.position),
-                fmt::format("Choose {} from {} to {}.", "xyz"[slice.axis], bounds.low[slice.axis],
-                            bounds.high[slice.axis]));
-  }
-  return slice;
+  if (!request.slice) return {thinnest, bounds.middle()[thinnest]};
+  return slice_within(request, {bounds.low.x, bounds.low.y, bounds.low.z},
+                      {bounds.high.x, bounds.high.y, bounds.high.z});
 }
 
 /// Paints elements into a picture. Where grids overlap, the finer one shows.

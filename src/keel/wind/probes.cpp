@@ -30,7 +30,7 @@ class Probes {
       }
       series.header = header + "\n";
       if (set.columns == 0) {
-        series.line.emplace(context, probe_file_name(set), series.header);
+        series.line = &context.row_files.add(context, probe_file_name(set), series.header);
       } else {
         series.stem = context.folder.claim(probe_file_name(set)).parent_path() /
                       std::filesystem::path(set.name).filename();
@@ -46,7 +46,7 @@ class Probes {
  private:
   struct Series {
     std::string header;
-    std::optional<TextSeries> line;
+    RowFiles::File* line = nullptr;  ///< Null for planes.
     std::filesystem::path stem;
     bool has_warned = false;
   };
@@ -120,16 +120,16 @@ class Probes {
     const State& state = context_.solver.state();
     std::string rows;
     for (Index i = 0; i < std::ssize(places) && ranks::is_root(); ++i) {
-      rows += series.line ? fmt::format("{:.10g}", state.time)
-                          : fmt::format("{} {} {}", i / set.columns / set.rows,
-                                        i / set.columns % set.rows, i % set.columns);
+      rows += series.line != nullptr ? fmt::format("{:.10g}", state.time)
+                                     : fmt::format("{} {} {}", i / set.columns / set.rows,
+                                                   i / set.columns % set.rows, i % set.columns);
       for (int axis = 0; axis < dimensions_; ++axis)
         rows += fmt::format(" {:.10g}", set.positions[i][axis]);
       for (const std::vector<double>& column : columns)
         rows += fmt::format(" {:.10g}", places[i] < 0 ? NAN : column[places[i]]);
       rows += '\n';
     }
-    if (series.line) return series.line->append(rows);
+    if (series.line != nullptr) return series.line->append(rows);
     ranks::on_root([&] {
       write_text_file(fmt::format("{}_{:07}_0.dat", series.stem.string(), state.step_number),
                       fmt::format("#Time: {:.12e}\n{}{}", state.time, series.header, rows));

@@ -90,6 +90,8 @@ class RecipeReader {
       for (int axis = 0; axis < n; ++axis) {
         box.low[axis] = ends[axis];
         box.high[axis] = ends[n + axis];
+        if (ends[axis] == ends[n + axis])
+          refuse(value, "Give the low corner and then the high one, as in bbox:0,0,2,1.");
       }
     } else if (name == "ring") {
       const std::vector<double> radii = numbers(value, ',', 2);

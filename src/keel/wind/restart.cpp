@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "keel/output/console.hpp"
+#include "keel/output/seal.hpp"
 #include "keel/wind/exodus_reader.hpp"
 #include "keel/wind/lineage.hpp"
 #include "keel/wind/slab_writer.hpp"
@@ -12,7 +13,7 @@ namespace {
 
 constexpr const char* version_attribute = "keel_wind_restart_version";
 constexpr const char* row_checksums_name = "keel_row_checksums";
-constexpr const char* format_version = "2";
+constexpr int format_version = 2;
 
 /// The places in the array keel_clock.
 enum ClockEntry {
@@ -32,15 +33,13 @@ bool is_format_one(const ExodusReader& reader) {
 
 void require_restart_file(const ExodusReader& reader) {
   const std::string version = reader.file().text(Netcdf::global, version_attribute);
-  if (version == format_version || is_format_one(reader)) return;
-  refuse_file(reader.file().path(),
-              version.empty()
-                  ? "it is not one of keel's restart files"
-                  : fmt::format("it has restart format {}, and this keel reads up to {}", version,
-                                format_version),
-              version.empty() ? "To start from its fields, give it as the mesh and name them in "
-                                "input_variables_from_file."
-                              : "Use the keel that wrote it, or a later one.");
+  if (version.empty()) {
+    refuse_file(reader.file().path(), "it is not one of keel's restart files",
+                "To start from its fields, give it as the mesh and name them in "
+                "input_variables_from_file.");
+  }
+  require_known_version(reader.file().path(), std::strtol(version.c_str(), nullptr, 10),
+                        format_version);
 }
 
 std::vector<NamedField> restart_fields(const OutputContext& context) {
@@ -81,11 +80,11 @@ class RestartWriter {
     if (const Index planes = std::ssize(context.solver.atmosphere().heights()); planes > 0) {
       contents_.arrays["keel_plane_means"] = 2 * planes * Slot::count;
     }
-    if (const Index texts = std::ssize(context.folder.row_checksums); texts > 0)
+    if (const Index texts = context.row_files.count(); texts > 0)
       contents_.arrays[row_checksums_name] = texts;
     std::vector<std::string> overrides = context.job.overrides;
     for (std::string& text : overrides) std::replace(text.begin(), text.end(), '\n', ' ');
-    contents_.attributes = {{version_attribute, format_version},
+    contents_.attributes = {{version_attribute, std::to_string(format_version)},
                             {"keel_deck", context.job.deck_text},
                             {"keel_overrides", fmt::format("{}", fmt::join(overrides, "\n"))}};
     contents_.attributes["keel_mesh_checksum"] = fingerprint_of(slab_, original_coordinates());
@@ -98,11 +97,12 @@ class RestartWriter {
     deck.add<char>(context.job.deck_text + contents_.attributes["keel_overrides"]);
     const std::string layout =
         fmt::format("{} {:.0f} {}", contents_.attributes["keel_mesh_checksum"], deck.value(),
-                    context.folder.row_checksums.size());
+                    context.row_files.count());
     contents_.attributes[RecordSeries::layout_attribute] = layout;
     contents_.attributes[run_attribute] = context.job.run_id;
-    series_.emplace(context.folder.claim(context.job.settings.output.restart.name, true), layout,
-                    "time_whole", context);
+    series_.emplace(
+        context.folder.claim(context.job.settings.output.restart.name, resumed_files(context.job)),
+        layout, "time_whole", context);
   }
 
   std::filesystem::path write() {
@@ -135,14 +135,12 @@ class RestartWriter {
     std::vector<double> means;
     for_each_mean(planes, [&](double value) { means.push_back(value); });
     checksums.push_back(checksum_of(state.time, clock, means));
+    const std::vector<double> of_rows = context_.row_files.flush();
     ranks::on_root([&] {
       RecordWriter record(series_->path(), "time_step");
       record.write("time_whole", std::span(&state.time, 1));
       record.write("keel_clock", clock);
       if (!means.empty()) record.write("keel_plane_means", means);
-      std::vector<double> of_rows;
-      of_rows.reserve(context_.folder.row_checksums.size());
-      for (const Checksum& sum : context_.folder.row_checksums) of_rows.push_back(sum.value());
       if (!of_rows.empty()) record.write(row_checksums_name, of_rows);
       record.write("keel_checksums", checksums);
       record.finish(true);
@@ -181,7 +179,7 @@ class RestartReader {
     if (clock_.size() != clock_size || checksum_of(time_, clock_, means_) != checksums_.back())
       refuse_record("its clock");
     if (reader_.file().find_variable(row_checksums_name))
-      context_.folder.row_checksums_at_restart = reader_.read_record(row_checksums_name, record_);
+      context_.row_files.checksums_at_restart = reader_.read_record(row_checksums_name, record_);
   }
 
   /// Returns whether the file has the deck's plane means. Collective.

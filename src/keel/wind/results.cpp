@@ -1,6 +1,8 @@
 // The Exodus II file of results.
 #include <fmt/format.h>
 
+#include <set>
+
 #include "keel/output/console.hpp"
 #include "keel/wind/lineage.hpp"
 #include "keel/wind/series.hpp"

@@ -1,6 +1,7 @@
 // Lists of lists on the host: graphs and sparse matrices while they are being built.
 #pragma once
 
+#include <memory>
 #include <numeric>
 #include <span>
 #include <vector>
@@ -9,10 +10,25 @@
 
 namespace keel::wind {
 
+/// Leaves new values unset, so that the threads that fill them are the first to touch their memory.
+template <class T>
+struct UnsetAllocator : std::allocator<T> {
+  template <class U>
+  struct rebind {                     // NOLINT(readability-identifier-naming)
+    using other = UnsetAllocator<U>;  // NOLINT(readability-identifier-naming)
+  };
+
+  void construct(T* /*place*/) {}
+  void construct(T* place, const T& value) { *place = value; }
+};
+
+template <class T>
+using UnsetVector = std::vector<T, UnsetAllocator<T>>;
+
 template <class Entry>
 struct Rows {
   std::vector<Index> starts{0};
-  std::vector<Entry> entries;
+  UnsetVector<Entry> entries;
 
   int size() const { return static_cast<int>(starts.size()) - 1; }
   void end_row() { starts.push_back(std::ssize(entries)); }
@@ -22,12 +38,6 @@ struct Rows {
   }
   std::span<Entry> operator[](Index row) {
     return {entries.data() + starts[row], entries.data() + starts[row + 1]};
-  }
-
-  void append(const Rows& more) {
-    for (int row = 1; row <= more.size(); ++row)
-      starts.push_back(std::ssize(entries) + more.starts[row]);
-    entries.insert(entries.end(), more.entries.begin(), more.entries.end());
   }
 };
 

@@ -19,15 +19,15 @@ Geometry affordable_geometry(const Job& job, const Domain& domain) {
 /// A solver and its files, as the driver sees them.
 class Run final : public Simulation {
  public:
-  Run(const Job& job, const std::filesystem::path& folder)
+  Run(Job& job, const std::filesystem::path& folder)
       : domain_(job.read_domain()),
         nodes_(domain_.slab.node_slabs.all()),
         elements_(domain_.slab.element_slabs.all()),
         solver_(job.settings, domain_, affordable_geometry(job, domain_)),
         fields_(solver_),
         transfer_(domain_),
-        folder_(folder, job, domain_.slab) {
-    const OutputContext context{job, domain_, solver_, fields_, transfer_, folder_};
+        folder_(folder_for(folder, job, domain_.slab)) {
+    const OutputContext context{job, domain_, solver_, fields_, transfer_, folder_, row_files_};
     if (job.is_restart) {
       read_restart(context);
     } else {
@@ -47,6 +47,8 @@ class Run final : public Simulation {
           schedules_.emplace_back(Schedule::by_step(output.when.interval, 0, now()));
       schedule.first_step = output.when.first_step;
       schedule.on_request_only = output.when.interval == 0;
+      schedule.is_regular = !output.is_for_any_stop;
+      schedule.is_due_at_end = output.is_for_any_stop;
     }
     schedules_.back().is_checkpoint = true;
     release_topology();
@@ -57,7 +59,7 @@ class Run final : public Simulation {
     return static_cast<double>(nodes_) * static_cast<double>(norms_.size());
   }
   std::vector<Schedule>& schedules() override { return schedules_; }
-  void conclude() override { is_concluded_ = true; }
+  void conclude() override {}
 
   std::optional<std::string> advance(const Moment& horizon) override {
     do {
@@ -80,14 +82,8 @@ class Run final : public Simulation {
                        solver_.state().step.dt);
   }
 
-  /// As with Nalu-Wind, the end of a run adds no record, except to the restart file.
   std::filesystem::path write(std::size_t number, const std::string& /*label*/) override {
-    const Output& output = outputs_[number];
-    const Index since = now().step - output.when.first_step;
-    const bool is_due = output.when.interval > 0 && since >= 0 && since % output.when.interval == 0;
-    const bool is_extra =
-        is_concluded_ ? schedules_[number].is_checkpoint && since >= 0 : output.is_for_any_stop;
-    return is_due || is_extra ? output.write() : std::filesystem::path();
+    return outputs_[number].write();
   }
 
   std::string describe() const {
@@ -99,10 +95,13 @@ class Run final : public Simulation {
   }
 
   void summarise(Summary& summary) {
+    row_files_.flush();
+    const double courant = solver_.courant_number();
+    say(fmt::format("The largest Courant number is now {:.3g}.", courant));
     summary.set("nodes", nodes_);
     summary.set("cells", elements_);
     summary.set("mean_system_norm", norms_);
-    summary.set("courant_number", solver_.courant_number());
+    summary.set("courant_number", courant);
     summary.set("multigrid_setups", Index{solver_.poisson().hierarchies_built()});
     for (int unknown = 0; unknown < unknown_count; ++unknown) {
       const SolveRecord& record = solver_.records()[unknown];
@@ -139,10 +138,10 @@ class Run final : public Simulation {
   NamedFields fields_;
   NodeTransfer transfer_;
   OutputFolder folder_;
+  RowFiles row_files_;
   std::vector<Output> outputs_;
   std::vector<Schedule> schedules_;
   std::vector<double> norms_;
-  bool is_concluded_ = false;
 };
 
 }  // namespace
@@ -150,7 +149,7 @@ class Run final : public Simulation {
 void run(const RunRequest& request, Summary& summary) {
   const StopRequest stop(request.wall_seconds);
   summary.set("engine", std::string("wind"));
-  const Job job(request);
+  Job job(request);
   Run simulation(job, request.output_folder);
   summary.end_setup();
   say(simulation.describe());

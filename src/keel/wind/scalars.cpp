@@ -62,10 +62,7 @@ void Scalars::start() {
 
 void Scalars::find_wall_distance() {
   if (state_.distance.empty()) return;
-  const auto is_wall = [](const Boundary& b) {
-    return b.condition.kind == Condition::Kind::wall ||
-           b.condition.kind == Condition::Kind::modelled_wall;
-  };
+  const auto is_wall = [](const Boundary& b) { return b.condition.is_wall(); };
   if (dual_.overset() != nullptr) {
     dual_.overset()->measure_wall_distance(dual_.view().position, state_.distance);
   } else if (std::none_of(settings_.boundaries.begin(), settings_.boundaries.end(), is_wall)) {

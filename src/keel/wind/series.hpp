@@ -2,8 +2,9 @@
 #pragma once
 
 #include <deque>
-#include <set>
 
+#include "keel/output/output_folder.hpp"
+#include "keel/output/text_series.hpp"
 #include "keel/wind/checksum.hpp"
 #include "keel/wind/exodus_writer.hpp"
 #include "keel/wind/job.hpp"
@@ -14,49 +15,49 @@ namespace keel::wind {
 
 struct OutputContext;
 
-/// Gives each output its path, and sees that none replaces an input or another output.
-class OutputFolder {
- public:
-  OutputFolder(std::filesystem::path folder, const Job& job, const Mesh& mesh);
+/// Keeps outputs from replacing the deck or the mesh.
+OutputFolder folder_for(const std::filesystem::path& path, const Job& job, const Mesh& mesh);
 
-  /// Checks the name, and changes nothing on disk. Collective.
-  std::filesystem::path reserve(const std::string& name, bool may_be_restart_file = false);
+/// The inputs that the restart file may be.
+std::vector<std::filesystem::path> resumed_files(const Job& job);
 
-  /// Also makes any folder that the name needs, and tries writing there. Collective.
-  std::filesystem::path claim(const std::string& name, bool may_be_restart_file = false);
-
-  /// Of the rows in each text file, on the root. By these a restart knows its own run's rows.
-  std::deque<Checksum> row_checksums;
-  std::optional<std::vector<double>> row_checksums_at_restart;
-
- private:
-  std::filesystem::path folder_;
-  bool is_restart_;
-  std::vector<std::filesystem::path> inputs_;
-  std::set<std::filesystem::path> claimed_;
-};
-
-/// A text file of rows under a header. A restart adds to it. If it has later rows, another run's
-/// or another header, it is first copied to NAME.old-1, and those rows are dropped.
-class TextSeries {
+/// The text files that grow. A restart knows its own run's rows by their checksums. Collective.
+class RowFiles {
  public:
   /// What dates a row: a time to ten digits in its first column, or a step in its second.
   enum class Stamp { time, step };
 
-  /// Collective.
-  TextSeries(const OutputContext& context, const std::string& name, std::string header,
-             Stamp stamp = Stamp::time);
+  class File {
+   public:
+    File(const OutputContext& context, const std::string& name, std::string header, Stamp stamp);
 
-  /// Collective; the root's text counts.
-  void append(const std::string& rows);
+    /// The root's text counts.
+    void append(const std::string& rows) {
+      checksum_.add<char>(rows);
+      text_.append(rows);
+    }
+
+   private:
+    friend class RowFiles;
+
+    TextSeries text_;
+    Checksum checksum_;
+  };
+
+  File& add(const OutputContext& context, const std::string& name, std::string header,
+            Stamp stamp = Stamp::time) {
+    return files_.emplace_back(context, name, std::move(header), stamp);
+  }
+
+  Index count() const { return std::ssize(files_); }
+
+  /// Writes the rows that are waiting, and returns each file's checksum.
+  std::vector<double> flush();
+
+  std::optional<std::vector<double>> checksums_at_restart;
 
  private:
-  void rewind(int column, double last, const std::optional<std::vector<double>>& known);
-
-  std::filesystem::path path_;
-  std::string header_;
-  bool is_fresh_;
-  Checksum& checksum_;
+  std::deque<File> files_;
 };
 
 /// Where a netCDF file's records go. A restart adds to its run's last file if that has the same
@@ -89,13 +90,14 @@ struct OutputContext {
   NamedFields& fields;
   const NodeTransfer& transfer;
   OutputFolder& folder;
+  RowFiles& row_files;
 };
 
 /// One kind of output, due every so many steps. Writing is collective.
 struct Output {
   FileSeries when;
   std::function<std::filesystem::path()> write;
-  bool is_for_any_stop = false;  ///< Also written when the run is stopped or asked for output.
+  bool is_for_any_stop = false;  ///< Also written at the end, on a stop, and on request.
 };
 
 template <class Writer>

@@ -150,21 +150,25 @@ void read_fluid(DeckNode material, Settings& settings) {
   fluid.zero_enthalpy_temperature =
       constants.real("reference_temperature", 300, "The temperature at which enthalpy is zero.");
 
-  const Choices properties{{"density", "viscosity", "specific_heat", "thermal_conductivity"}};
-  Array<double*, 4> values{&fluid.density, &fluid.viscosity, &fluid.specific_heat, nullptr};
+  const Choices properties{{"density", "viscosity", "specific_heat"}, {"thermal_conductivity"}};
+  Array<double*, 3> values{&fluid.density, &fluid.viscosity, &fluid.specific_heat};
   for (DeckNode item : material.items("specifications")) {
-    const int property =
-        item.choice<int>("name", required, "The viscosity is dynamic.", properties);
+    const int property = item.choice<int>(
+        "name", required, "The viscosity is dynamic, and laminar_prandtl sets the conductivity.",
+        properties);
     item.choice<int>(
         "type", required, "How it varies.",
         {{"constant"},
          {"ideal_gas", "ideal_gas_t", "ideal_gas_t_p", "ideal_gas_yk", "polynomial", "generic",
           "geometric", "mixture_fraction", "hdf5table", "volume_of_fluid"}});
+    if (!item.sound({"name"})) {
+      item.ignore_all();
+      continue;
+    }
     if (!item.sound({"type"})) {
       item.ignore_all();
     } else if (values[property] == nullptr) {
-      item.complain("name", "this property is given twice, or is a conductivity",
-                    "Give each property once. laminar_prandtl sets the conductivity.");
+      item.complain("name", "this property is given twice", "Give it once.");
       item.ignore_all();
     } else {
       *values[property] = item.real("value", required, "Its value.",
@@ -187,7 +191,7 @@ void read_initial_conditions(const DeckNode& realm, Settings& settings) {
     InitialCondition condition{item.targets("target_name", "The blocks that it sets.")};
     DeckNode values = item.optional("value");
     for (const Unknown unknown : {velocity, pressure, enthalpy, turbulent_ke, dissipation_rate}) {
-      const std::string field = unknown == enthalpy ? "temperature" : unknown_names[unknown];
+      const std::string field = given_name(unknown);
       const char* const help = "A constant value.";
       const Vec3 value =
           unknown == velocity

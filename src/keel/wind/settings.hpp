@@ -14,6 +14,11 @@ namespace keel::wind {
 inline constexpr Array<const char*, unknown_count> unknown_names{
     "enthalpy", "turbulent_ke", "specific_dissipation_rate", "velocity", "pressure", "ndtw"};
 
+/// Decks give the temperature in place of the enthalpy.
+inline const char* given_name(Unknown unknown) {
+  return unknown == enthalpy ? "temperature" : unknown_names[unknown];
+}
+
 /// Rows of numbers, each after its time. Linear between the rows, and constant beyond them.
 struct Table {
   std::vector<std::vector<double>> rows;
@@ -169,6 +174,7 @@ struct Settings {
   int outer_iterations = 1;
   Array<Scheme, unknown_count> schemes{};
   Array<double, unknown_count> tolerances{};
+  bool names_pressure_gradient = false;  ///< Or else the mesh decides it.
   bool is_segregated = false;
   bool scales_projection_by_diagonal = false;
   double symmetry_penalty = 0;

@@ -65,7 +65,7 @@ void number_points(const MeshSlab& slab, const NodeFates& fates, Share& share) {
     for (int i = 0, me = ranks::rank(); i < std::ssize(owners); ++i)
       put(owners[i] == me ? 0 : owners[i] + 1, i);
   });
-  const std::vector<int>& order = by_owner.entries;
+  const std::span<const int> order = by_owner.entries;
   share.owned = static_cast<int>(by_owner.starts[1]);
   share.leaders = picked(leaders, order);
   share.positions = picked(homes.fetch(slab.coordinates), order);
@@ -73,7 +73,7 @@ void number_points(const MeshSlab& slab, const NodeFates& fates, Share& share) {
   for (int point = 0; point < share.points(); ++point) place_of[order[point]] = point;
   for (int& point : share.point_of) point = place_of[point];
 
-  const std::vector<int> hosts = picked(owners, {order.begin() + share.owned, order.end()});
+  const std::vector<int> hosts = picked(owners, order.subspan(share.owned));
   const ranks::Route route(hosts);
   const auto own = std::span(share.leaders).first(share.owned);
   const std::vector<int> numbers = route.reply(mapped(

@@ -83,7 +83,7 @@ auto mapped(const Items& items, const Of& of) {
 
 /// The items at some places of a list.
 template <class T>
-std::vector<T> picked(const std::vector<T>& items, const std::vector<int>& places) {
+std::vector<T> picked(const std::vector<T>& items, std::span<const int> places) {
   return mapped(places, [&](int place) { return items[place]; });
 }
 

@@ -126,6 +126,19 @@ void Solver::complete_fringes() {
   for (Transported<double>& scalar : state_.scalars) dual_.complete(scalar.now);
 }
 
+/// A flow can grow without bound for long before a solve fails. Its residuals grow with it, so it
+/// is enough to look when they reach a new decade.
+void Solver::require_bounded(double norm) {
+  constexpr double most_courant = 1e10;
+  if (norm <= 10 * norm_at_last_look_) return;
+  norm_at_last_look_ = norm;
+  if (const double courant = courant_number(); courant > most_courant) {
+    throw Error(Status::solution_failed,
+                fmt::format("the flow has diverged: its Courant number is {:.3g}", courant),
+                divergence_remedy);
+  }
+}
+
 double Solver::step() {
   choose_step();
   state_.velocity.shift_levels();
@@ -162,6 +175,7 @@ double Solver::step() {
     }
   }
   atmosphere_.measure(state_.step.dt);
+  require_bounded(sum);
   return sum / equations;
 }
 

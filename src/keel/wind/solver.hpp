@@ -26,10 +26,7 @@ class Solver {
   /// Combines a term over some indices of all ranks.
   template <class Term>
   Totals total(const Indices& indices, const Term& term) {
-    Totals all = Totals::none();
-    for (const Totals& of_rank : ranks::gather(std::vector{totals_(indices, term)}))
-      all = CombineTotals{}(all, of_rank);
-    return all;
+    return ranks::combine(totals_(indices, term), CombineTotals{});
   }
 
   /// The largest, for the latest step's size.
@@ -47,10 +44,12 @@ class Solver {
   void set_initial_values(const Domain& domain);
   void choose_step();
   void complete_fringes();
+  void require_bounded(double norm);
 
   const Settings& settings_;
   double nodes_;
   double wall_distance_norm_ = 0;
+  double norm_at_last_look_ = 0;
   Dual dual_;
   State state_;
   SolveRecords records_{};
