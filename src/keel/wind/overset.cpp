@@ -62,7 +62,7 @@ Overset::Overset(const Settings& settings, const Domain& domain, const Halo& hal
   for (const Boundary& boundary : settings.boundaries) {
     if (boundary.condition.is_wall()) add_side_sets(walls, mesh, boundary.side_sets);
   }
-  boundaries_ = SurfaceSearch(domain, domain.grid_of_block, grids, cutting, outer);
+  outer_sides_ = SurfaceSearch(domain, domain.grid_of_block, grids, outer);
   cutting_walls_ = SurfaceSearch(domain, domain.grid_of_block, grids, cutting);
   if (settings.solves(wall_distance))
     all_walls_ = SurfaceSearch(domain, domain.grid_of_block, grids, walls);
@@ -182,8 +182,8 @@ void Overset::connect(const std::vector<Pose>& poses, double time, View<Flags> f
 
   for_each(each_query, FindFluid{assembly, notes_.searcher.view()});
   answer(notes_);
-  for_each(each_site, CutHoles{assembly, poses_.view(), boundaries_.view(),
-                               cutting_walls_.view().forest, notes_.asker.view()});
+  for_each(each_site, CutHoles{assembly, poses_.view(), outer_sides_.view(), cutting_walls_.view(),
+                               notes_.asker.view()});
   grow(hole_layer_, settings_.fringe_layers);
 
   for_each(each_query, MakeOffers{assembly, element_numbers_.view(), offers_.searcher.view()});

@@ -62,7 +62,7 @@ class Overset {
   CellSearch cells_;
   Buffer<int> element_numbers_;
   Trees boxes_of_ranks_;
-  SurfaceSearch boundaries_;
+  SurfaceSearch outer_sides_;
   SurfaceSearch cutting_walls_;
   SurfaceSearch all_walls_;
   Buffer<Site> sites_{"overset sites"};

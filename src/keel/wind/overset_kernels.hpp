@@ -133,24 +133,31 @@ struct FindFluid {
 struct CutHoles {
   Assembly assembly;
   View<const Pose> poses;
-  Surfaces boundaries;
-  Forest walls;
+  Surfaces outer;
+  Surfaces walls;
   View<const int> is_in_fluid;
 
   KEEL_HD void operator()(Index point) const {
     const Site site = assembly.sites[point];
     const Vec3 placed = poses[site.grid].placed(site.at_rest);
     bool is_hole = false;
-    for (int grid = 0; grid < walls.groups() && !is_hole; ++grid) {
+    for (int grid = 0; grid < walls.forest.groups() && !is_hole; ++grid) {
       const Vec3 position = poses[grid].at_rest(placed);
-      if (grid == site.grid || !walls.encloses(grid, position)) continue;
+      if (grid == site.grid || !walls.forest.encloses(grid, position)) continue;
       bool is_outside = true;
       assembly.for_each_query(point, [&](int q, const Query& query) {
         is_outside = is_outside && (query.grid != grid || is_in_fluid[q] == 0);
       });
-      is_hole = is_outside && boundaries.nearest(grid, position).is_wall;
+      is_hole = is_outside && is_nearest_a_wall(grid, position);
     }
     assembly.hole_layer.store(point, is_hole ? 0 : far_layer);
+  }
+
+  /// Deep in a body many walls are about as near, so any one of them is tried first.
+  KEEL_INLINE bool is_nearest_a_wall(int grid, const Vec3& position) const {
+    const double some_wall2 = walls.guess2(grid, position);
+    const double rival2 = outer.least2(grid, position, some_wall2);
+    return rival2 == some_wall2 || walls.least2(grid, position, rival2) < rival2;
   }
 };
 
@@ -344,8 +351,9 @@ struct MeasureWallDistance {
   KEEL_HD void operator()(Index point) const {
     double least2 = 1e60;
     for (int grid = 0; grid < walls.forest.groups(); ++grid) {
-      if (!walls.forest.is_empty(grid))
-        least2 = min(least2, walls.nearest(grid, poses[grid].at_rest(position[point])).distance2);
+      if (walls.forest.is_empty(grid)) continue;
+      const Vec3 at = poses[grid].at_rest(position[point]);
+      least2 = walls.least2(grid, at, min(least2, walls.guess2(grid, at)));
     }
     distance.store(point, sqrt(least2));
   }

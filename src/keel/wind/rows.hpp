@@ -1,6 +1,8 @@
 // Lists of lists on the host: graphs and sparse matrices while they are being built.
 #pragma once
 
+#include <sys/mman.h>
+
 #include <memory>
 #include <numeric>
 #include <span>
@@ -17,6 +19,17 @@ struct UnsetAllocator : std::allocator<T> {
   struct rebind {                     // NOLINT(readability-identifier-naming)
     using other = UnsetAllocator<U>;  // NOLINT(readability-identifier-naming)
   };
+
+  /// Huge pages spare a fault for every 4 KB.
+  T* allocate(std::size_t count) {
+    constexpr std::size_t huge_page = 2 << 20;
+    T* const values = std::allocator<T>::allocate(count);
+    void* start = values;
+    if (std::size_t bytes = count * sizeof(T);
+        std::align(huge_page, 16 * huge_page, start, bytes) != nullptr)
+      madvise(start, bytes, MADV_HUGEPAGE);
+    return values;
+  }
 
   void construct(T* /*place*/) {}
   void construct(T* place, const T& value) { *place = value; }

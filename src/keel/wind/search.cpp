@@ -94,20 +94,17 @@ CellSearch::CellSearch(const Share& share, const std::vector<int>& group_of_bloc
 }
 
 SurfaceSearch::SurfaceSearch(const Share& share, const std::vector<int>& group_of_block, int groups,
-                             const std::vector<int>& wall_sets,
-                             const std::vector<int>& other_sets) {
+                             const std::vector<int>& side_sets) {
   const Mesh& mesh = share.mesh;
   std::vector<Triangle> triangles;
   std::vector<int> group_of;
-  for (const auto* sets : {&wall_sets, &other_sets}) {
-    for (const int set : *sets) {
-      for (const Side& side : mesh.side_sets[set].sides) {
-        if (!share.owns(side)) continue;
-        const std::vector<Vec3> ring = picked(mesh.coordinates, mesh.nodes_of(side));
-        for (std::size_t last = min<std::size_t>(2, ring.size() - 1); last < ring.size(); ++last) {
-          triangles.push_back({ring[0], ring[last - 1], ring[last], sets == &wall_sets});
-          group_of.push_back(group_of_block[mesh.element(side.element).block]);
-        }
+  for (const int set : side_sets) {
+    for (const Side& side : mesh.side_sets[set].sides) {
+      if (!share.owns(side)) continue;
+      const std::vector<Vec3> ring = picked(mesh.coordinates, mesh.nodes_of(side));
+      for (std::size_t last = min<std::size_t>(2, ring.size() - 1); last < ring.size(); ++last) {
+        triangles.push_back({ring[0], ring[last - 1], ring[last]});
+        group_of.push_back(group_of_block[mesh.element(side.element).block]);
       }
     }
   }

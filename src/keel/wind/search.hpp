@@ -45,7 +45,7 @@ class SurfaceSearch {
 
   /// Every rank gets the whole of the side sets. Collective.
   SurfaceSearch(const Share& share, const std::vector<int>& group_of_block, int groups,
-                const std::vector<int>& wall_sets, const std::vector<int>& other_sets = {});
+                const std::vector<int>& side_sets);
 
   Surfaces view() const { return {trees_.view(), triangles_.view()}; }
 

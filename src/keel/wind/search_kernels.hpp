@@ -101,7 +101,6 @@ struct Cells {
 /// In 2-D, a segment: two of its corners are the same.
 struct Triangle {
   Vec3 a, b, c;
-  bool is_wall;
 
   KEEL_INLINE double distance2(const Vec3& position) const {
     const Vec3 normal = cross(b - a, c - a);
@@ -123,24 +122,19 @@ struct Triangle {
 };
 
 struct Surfaces {
-  struct Nearest {
-    double distance2;
-    bool is_wall;
-  };
-
   Forest forest;
   View<const Triangle> triangles;
 
-  /// The group must not be empty.
-  KEEL_INLINE Nearest nearest(int group, const Vec3& position) const {
-    Nearest found{HUGE_VAL, false};
-    const auto visit = [&](int number) {
-      const double distance2 = triangles[number].distance2(position);
-      if (distance2 < found.distance2) found = {distance2, triangles[number].is_wall};
-    };
-    visit(forest.guess(group, position));
-    forest.walk(group, position, found.distance2, visit);
-    return found;
+  /// The squared distance to some near triangle of a group, which must not be empty.
+  KEEL_INLINE double guess2(int group, const Vec3& position) const {
+    return triangles[forest.guess(group, position)].distance2(position);
+  }
+
+  /// The squared distance to the nearest, or `most2` if that is less.
+  KEEL_INLINE double least2(int group, const Vec3& position, double most2) const {
+    forest.walk(group, position, most2,
+                [&](int number) { most2 = min(most2, triangles[number].distance2(position)); });
+    return most2;
   }
 };
 
