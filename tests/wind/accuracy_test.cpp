@@ -208,6 +208,19 @@ TEST(Multigrid, NeedsHardlyMoreIterationsOnAMeshSixteenTimesAsLarge) {
   EXPECT_LT(iterations(200), few + 3);
 }
 
+TEST(Multigrid, GivesUpSoonAtTheFloorOfRounding) {
+  const auto summary = run_wind(
+      Folder(), wind_example("plate"),
+      {steps(0), in_realm("output.output_frequency=0"),
+       in_realm(
+           "mesh=generated:125x250|bbox:-0.33333,0,0,1|growth:1,1.04376|sideset:xyY|names:inlet,"
+           "ahead,top_ahead"
+           "|joined:500x250|bbox:0,0,2,1|growth:1,1.04376|sideset:XyY|names:outlet,plate,top")});
+
+  EXPECT_GT(summary["ndtw_worst_residual"], 1e-10);
+  EXPECT_LT(summary["ndtw_iterations"], 40);
+}
+
 TEST(WallDistance, IsExactBetweenParallelWalls) {
   const Folder folder;
   run_wind(folder, channel_deck(folder),

@@ -99,11 +99,11 @@ class Watch {
 
   bool wants_update(double factor) const { return latest_.residual2 < factor * factor * peak_; }
 
+  bool is_futile() const { return futile_updates_ >= 3; }
+
   bool is_lost(int patience) const {
     constexpr double runaway = 1e20;
-    constexpr int most_futile_updates = 3;
-    return !(latest_.residual2 <= runaway * exact_) || futile_updates_ >= most_futile_updates ||
-           latest_.iterations - improved_at_ > patience;
+    return !(latest_.residual2 <= runaway * exact_) || latest_.iterations - improved_at_ > patience;
   }
 
   /// Takes the exact residual. True if the method's own had drifted too far to keep its directions.
@@ -217,7 +217,12 @@ Report solve(Method& method, const std::type_identity_t<Operator<Exact>>& exact,
       return report;
     }
     bool drifted = false;
-    for (int i = 0; i < systems; ++i) drifted |= watches[i].update(state[i]);
+    for (int i = 0; i < systems; ++i) {
+      drifted |= watches[i].update(state[i]);
+      // At the floor of rounding, one iteration may seem to reach the target after every update.
+      if (!state[i].rests() && watches[i].is_futile()) report.outcome = Outcome::stalled;
+    }
+    if (report.outcome == Outcome::stalled) return report;
     hand_over();
     method.correction().clear();
     drifted ? method.restart(sweeper) : method.resume(sweeper);
