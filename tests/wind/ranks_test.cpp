@@ -85,6 +85,27 @@ TEST(ManyRanks, PairTheCornersOfATriplyPeriodicBoxAndSkipOtherBlocks) {
   expect_same_results(one / "vortex.e", many / "vortex.e");
 }
 
+TEST(ManyRanks, NeedNoMoreIterationsOrMemoryThanOneWithAsManyNodesEach) {
+  const auto summary_with = [](int x, int y, int z) {
+    return summary_of(
+        Folder(),
+        {"run", wind_example("vortex"), steps(1), in_realm("output.output_frequency=0"),
+         "linear_solvers.0.tolerance=1e-6", in_realm("equation_systems.max_iterations=1"),
+         in_realm(fmt::format("mesh=generated:{}x{}x{}|bbox:0,0,0,{},{},{}|sideset:xXyYzZ|names:"
+                              "left,right,bottom,top,back,front",
+                              30 * x, 30 * y, 30 * z, 2 * x, 2 * y, 2 * z)),
+         in_realm(
+             "boundary_conditions.2={periodic_boundary_condition: z, target_name: [back, front]}")},
+        x * y * z);
+  };
+  const auto one = summary_with(1, 1, 1);
+  const auto many = summary_with(4, 2, 2);
+
+  EXPECT_LE(many["pressure_iterations"], one["pressure_iterations"].get<double>() + 1);
+  // Ghosts add 21% to the nodes.
+  EXPECT_LT(many["peak_device_bytes"], 1.21 * one["peak_device_bytes"].get<double>());
+}
+
 /// Writes the channel as channel.g.3.K, whose pieces have a pressure that is their nodes' x.
 void write_pieces(const Folder& folder) {
   for (int k = 0; k < 3; ++k) {

@@ -1,6 +1,7 @@
 #include "keel/wind/aggregation.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "keel/wind/parallel_rows.hpp"
 #include "keel/wind/slabs.hpp"
@@ -55,25 +56,26 @@ Sparse sum_rows(int rows, Index columns, bool sorts, const AddRow& add_row) {
   });
 }
 
-Sparse strong_links(const HostMatrix& matrix) {
+Sparse strong_links(const HostMatrix& matrix, bool ignores_ghosts) {
   return build_rows<Coefficient>(matrix.rows(), [&](int row, auto& strong) {
     double strongest = 0;
-    for (const Coefficient& entry : matrix.off_diagonal[row])
-      strongest = max(strongest, -entry.value);
     for (const Coefficient& entry : matrix.off_diagonal[row]) {
-      if (entry.column < matrix.rows() && -entry.value > strong_share * strongest)
-        strong.push_back(entry);
+      if (!ignores_ghosts || entry.column < matrix.rows()) strongest = max(strongest, -entry.value);
+    }
+    for (const Coefficient& entry : matrix.off_diagonal[row]) {
+      if (-entry.value > strong_share * strongest) strong.push_back(entry);
     }
   });
 }
 
-/// Gives each row an aggregate, or -1 if the smoother alone deals with it. Returns their number.
+/// Gives each row an aggregate on this rank, or -1 if the smoother alone deals with it. Returns
+/// their number.
 int aggregate(const HostMatrix& matrix, const Sparse& strong, std::vector<int>& aggregates) {
   constexpr double dominance = 0.8;
   const auto needs_one = [&](int row) {
     return matrix.row_sums[row] < dominance * matrix.diagonal(row);
   };
-  aggregates.assign(matrix.rows(), -1);
+  aggregates.assign(matrix.rows() + matrix.ghosts.size(), -1);
   int count = 0;
   for (int row = 0; row < matrix.rows(); ++row) {
     const auto is_taken = [&](const Coefficient& entry) { return aggregates[entry.column] >= 0; };
@@ -81,7 +83,9 @@ int aggregate(const HostMatrix& matrix, const Sparse& strong, std::vector<int>& 
         !needs_one(row)) {
       continue;
     }
-    for (const Coefficient& entry : strong[row]) aggregates[entry.column] = count;
+    for (const Coefficient& entry : strong[row]) {
+      if (entry.column < matrix.rows()) aggregates[entry.column] = count;
+    }
     aggregates[row] = count++;
   }
   const std::vector<int> cores = aggregates;
@@ -100,11 +104,11 @@ int aggregate(const HostMatrix& matrix, const Sparse& strong, std::vector<int>& 
 
 /// One Jacobi step on each aggregate's constant, with only the strong links.
 Sparse smoothed_prolongation(const HostMatrix& matrix, const Sparse& strong,
-                             const std::vector<int>& aggregates, int count) {
+                             const std::vector<int>& aggregates, Index columns) {
   // The largest eigenvalue is near 2 on a mesh, and nearer 1.5 with the long rows of coarse levels.
   const double damping =
       std::ssize(matrix.off_diagonal.entries) > Index{10} * matrix.rows() ? 0.9 : 0.75;
-  Sparse prolongation = sum_rows(matrix.rows(), count, true, [&](int row, RowSummer& summer) {
+  Sparse prolongation = sum_rows(matrix.rows(), columns, true, [&](int row, RowSummer& summer) {
     double pull = 0;
     for (const Coefficient& entry : strong[row]) pull -= entry.value;
     const double diagonal = max(matrix.row_sums[row], 0.0) + pull;
@@ -120,37 +124,81 @@ Sparse smoothed_prolongation(const HostMatrix& matrix, const Sparse& strong,
   return prolongation;
 }
 
-/// Appends the ghosts' rows to a prolongation, and returns the ghosts of the coarse level.
-std::vector<Ghost> add_ghost_rows(Sparse& prolongation, int coarse_rows, const Halo& halo) {
-  if (!halo.is_shared()) return {};
+/// Numbers the columns of the coarse level: this rank's aggregates, then others as they turn up.
+class CoarseColumns {
+ public:
+  explicit CoarseColumns(int own) : own_(own) {}
+
+  Index size() const { return own_ + std::ssize(ghosts_); }
+
+  int number_of(const Ghost& home) {
+    if (home.rank == ranks::rank()) return home.number;
+    const auto [known, is_new] = numbers_.try_emplace(home, static_cast<int>(size()));
+    if (is_new) ghosts_.push_back(home);
+    return known->second;
+  }
+
+  Ghost home_of(int column) const {
+    return column < own_ ? Ghost{ranks::rank(), column} : ghosts_[column - own_];
+  }
+
+  /// Returns in order the ghosts that some matrices name, and renumbers their columns to match.
+  std::vector<Ghost> settle(const std::vector<Sparse*>& matrices) const {
+    if (ghosts_.empty()) return {};
+    std::vector<int> renumbered(size(), -1);
+    for (const Sparse* matrix : matrices) {
+      for (const Coefficient& entry : matrix->entries) renumbered[entry.column] = entry.column;
+    }
+    std::vector<Ghost> kept;
+    for (const auto& [home, column] : numbers_) {
+      if (renumbered[column] < 0) continue;
+      renumbered[column] = own_ + static_cast<int>(kept.size());
+      kept.push_back(home);
+    }
+    for (Sparse* matrix : matrices) {
+      for (Coefficient& entry : matrix->entries) entry.column = renumbered[entry.column];
+    }
+    return kept;
+  }
+
+ private:
+  int own_;
+  std::vector<Ghost> ghosts_;
+  std::map<Ghost, int> numbers_;
+};
+
+void add_ghost_aggregates(std::vector<int>& aggregates, const Halo& halo, CoarseColumns& columns) {
+  if (!halo.is_shared()) return;
+  const std::vector<int> theirs = halo.route().reply(picked(aggregates, halo.wanted()));
+  const std::span<int> of_ghosts = std::span(aggregates).last(theirs.size());
+  for (std::size_t g = 0; g < theirs.size(); ++g) {
+    if (theirs[g] >= 0) of_ghosts[g] = columns.number_of({halo.ghosts()[g].rank, theirs[g]});
+  }
+}
+
+/// Appends the ghosts' rows to a matrix with fine rows and coarse columns.
+void add_ghost_rows(Sparse& matrix, const Halo& halo, CoarseColumns& columns) {
+  if (!halo.is_shared()) return;
+  struct Entry {
+    Ghost column;
+    double value;
+  };
   const ranks::Route& route = halo.route();
-  const std::vector<Index> lengths =
-      route.reply(mapped(halo.wanted(), [&](int row) { return std::ssize(prolongation[row]); }));
   std::vector<int> askers;
-  std::vector<Coefficient> entries;
+  std::vector<Entry> entries;
   auto row = halo.wanted().begin();
   for (int rank = 0; rank < ranks::size(); ++rank) {
-    for (Index n = 0; n < route.received()[rank]; ++n, ++row)
-      entries.insert(entries.end(), prolongation[*row].begin(), prolongation[*row].end());
+    for (Index n = 0; n < route.received()[rank]; ++n) {
+      for (const Coefficient& entry : matrix[*row++])
+        entries.push_back({columns.home_of(entry.column), entry.value});
+    }
     askers.resize(entries.size(), rank);
   }
-  entries = ranks::Route(askers).send(std::move(entries));
-
-  std::vector<Ghost> columns;
-  for (std::size_t g = 0; g < lengths.size(); ++g) {
-    for (Index k = 0; k < lengths[g]; ++k)
-      columns.push_back({halo.ghosts()[g].rank, entries[columns.size()].column});
-    prolongation.starts.push_back(prolongation.starts.back() + lengths[g]);
-  }
-  std::vector<Ghost> ghosts = columns;
-  std::sort(ghosts.begin(), ghosts.end());
-  ghosts.erase(std::unique(ghosts.begin(), ghosts.end()), ghosts.end());
-  for (std::size_t k = 0; k < entries.size(); ++k) {
-    const auto ghost = std::lower_bound(ghosts.begin(), ghosts.end(), columns[k]);
-    prolongation.entries.push_back(
-        {coarse_rows + static_cast<int>(ghost - ghosts.begin()), entries[k].value});
-  }
-  return ghosts;
+  for (const Index length :
+       route.reply(mapped(halo.wanted(), [&](int r) { return std::ssize(matrix[r]); })))
+    matrix.starts.push_back(matrix.starts.back() + length);
+  for (const Entry& entry : ranks::Route(askers).send(std::move(entries)))
+    matrix.entries.push_back({columns.number_of(entry.column), entry.value});
 }
 
 }  // namespace
@@ -161,34 +209,37 @@ double HostMatrix::diagonal(int row) const {
   return value;
 }
 
-Coarsening coarsen(const HostMatrix& matrix, const Halo& halo) {
-  Sparse strong = strong_links(matrix);
+Coarsening coarsen(const HostMatrix& matrix, const Halo& halo, bool ignores_ghosts) {
+  Sparse strong = strong_links(matrix, ignores_ghosts);
   std::vector<int> aggregates;
   const int count = aggregate(matrix, strong, aggregates);
-  Coarsening result{smoothed_prolongation(matrix, strong, aggregates, count)};
+  CoarseColumns columns(count);
+  add_ghost_aggregates(aggregates, halo, columns);
+  Coarsening result{smoothed_prolongation(matrix, strong, aggregates, columns.size())};
   strong = {};
+  Sparse& prolongation = result.prolongation;
+  add_ghost_rows(prolongation, halo, columns);
   result.restriction = sort_into_rows<Coefficient>(count, [&](const auto& put) {
-    for (int row = 0; row < matrix.rows(); ++row) {
-      for (const Coefficient& entry : result.prolongation[row])
-        put(entry.column, {row, entry.value});
+    for (int row = 0; row < prolongation.size(); ++row) {
+      for (const Coefficient& entry : prolongation[row]) {
+        if (entry.column < count) put(entry.column, {row, entry.value});
+      }
     }
   });
 
-  HostMatrix& coarse = result.coarse;
-  Sparse& extended = result.prolongation;
-  coarse.ghosts = add_ghost_rows(extended, count, halo);
-  const Index columns = count + std::ssize(coarse.ghosts);
-  const Sparse half = sum_rows(matrix.rows(), columns, false, [&](int row, RowSummer& summer) {
-    summer.add(extended[row], matrix.diagonal(row));
+  Sparse half = sum_rows(matrix.rows(), columns.size(), false, [&](int row, RowSummer& summer) {
+    summer.add(prolongation[row], matrix.diagonal(row));
     for (const Coefficient& entry : matrix.off_diagonal[row])
-      summer.add(extended[entry.column], entry.value);
+      summer.add(prolongation[entry.column], entry.value);
   });
-  const Sparse whole = sum_rows(count, columns, true, [&](int row, RowSummer& summer) {
+  add_ghost_rows(half, halo, columns);
+  const Sparse whole = sum_rows(count, columns.size(), true, [&](int row, RowSummer& summer) {
     for (const Coefficient& entry : result.restriction[row])
       summer.add(half[entry.column], entry.value);
   });
-  extended.starts.resize(matrix.rows() + 1);
-  extended.entries.resize(extended.starts.back());
+  prolongation.starts.resize(matrix.rows() + 1);
+  prolongation.entries.resize(prolongation.starts.back());
+  HostMatrix& coarse = result.coarse;
   coarse.row_sums.resize(count);
   coarse.off_diagonal = build_rows<Coefficient>(count, [&](int row, auto& entries) {
     for (const Coefficient& entry : whole[row]) {
@@ -196,6 +247,7 @@ Coarsening coarsen(const HostMatrix& matrix, const Halo& halo) {
       if (entry.column != row) entries.push_back(entry);
     }
   });
+  coarse.ghosts = columns.settle({&coarse.off_diagonal, &prolongation});
   return result;
 }
 

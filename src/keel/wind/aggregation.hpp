@@ -23,14 +23,16 @@ struct HostMatrix {
   double diagonal(int row) const;
 };
 
+/// Both transfers read ghosts.
 struct Coarsening {
   Sparse prolongation;
   Sparse restriction;
   HostMatrix coarse;
 };
 
-/// Aggregates, and smooths the prolongation, within each rank. Collective if the halo is.
-Coarsening coarsen(const HostMatrix& matrix, const Halo& halo);
+/// Aggregates stay within a rank, and their smoothed shapes reach across. A row whose strong links
+/// all lead to other ranks stays alone, unless `ignores_ghosts`. Collective if the halo is.
+Coarsening coarsen(const HostMatrix& matrix, const Halo& halo, bool ignores_ghosts);
 
 /// All ranks' rows, on each of them. `first` becomes the number of this rank's first row.
 HostMatrix gather_matrix(const HostMatrix& matrix, int& first);

@@ -45,9 +45,8 @@ Multigrid::Transfer::Transfer(const Sparse& rows) : graph(rows) {
   graph.upload_to(weights, rows, value_of);
 }
 
-void Multigrid::set_smoother(Level& level, const HostMatrix& matrix, bool is_shared) {
+void Multigrid::set_smoother(Level& level, const HostMatrix& matrix) {
   level.graph = Graph(matrix.off_diagonal);
-  if (is_shared) level.halo = Halo(matrix.rows(), matrix.ghosts);
   std::vector<float> factors;
   for (int row = 0; row < matrix.rows(); ++row) {
     double sum = 0;
@@ -71,6 +70,8 @@ void Multigrid::set_smoother(Level& level, const HostMatrix& matrix, bool is_sha
 
 Multigrid::Multigrid(const Smoother& finest, HostMatrix matrix) {
   bool is_shared = ranks::size() > 1;
+  bool ignores_ghosts =
+      false;  // From where coarsening slows, so that the level to gather stays small.
   for (Index finer_rows = std::numeric_limits<Index>::max();;) {
     const bool is_finest = levels_.empty();
     Level& level = levels_.emplace_back();
@@ -81,7 +82,9 @@ Multigrid::Multigrid(const Smoother& finest, HostMatrix matrix) {
     } else {
       level.x = {"multigrid values", places};
       level.b = level.x.like();
-      if (is_shared && (rows <= most_gathered_rows || rows > finer_rows / 5 * 4)) {
+      if (is_shared) level.halo = Halo(matrix.rows(), matrix.ghosts);
+      if (is_shared &&
+          (rows <= most_gathered_rows || (ignores_ghosts && rows > finer_rows / 5 * 4))) {
         level.task = Level::Task::gather;
         matrix = gather_matrix(matrix, level.first_row);
         is_shared = false;
@@ -92,12 +95,13 @@ Multigrid::Multigrid(const Smoother& finest, HostMatrix matrix) {
         level.inverse.assign(dense_inverse(matrix));
         return;
       }
-      set_smoother(level, matrix, is_shared);
+      set_smoother(level, matrix);
     }
     // More sweeps cost little on small levels, and keep deep hierarchies as good as shallow ones.
     level.sweep_weights = sweep_weights(levels_.size() <= 2 ? 2 : 4);
     level.spare = {"multigrid values", places};
-    Coarsening next = coarsen(matrix, *level.smoother->halo);
+    ignores_ghosts = ignores_ghosts || rows > finer_rows / 2;
+    Coarsening next = coarsen(matrix, *level.smoother->halo, ignores_ghosts);
     level.prolongation = Transfer(next.prolongation);
     level.restriction = Transfer(next.restriction);
     matrix = std::move(next.coarse);
@@ -141,9 +145,11 @@ void Multigrid::smooth_and_descend(std::size_t number, Field<double>& x, const F
   std::for_each(weights.begin() + 1, weights.end(), sweep);
   smoother.halo->fill(*latest);
   run_step(*smoother.graph, 28 * rows, TakeResidual{smoother.matrix(), b, *latest, *next});
+  smoother.halo->fill(*next);
   run_step(level.restriction.graph, 8 * (rows + coarse_rows),
            Restrict{level.restriction.of(*next), coarse.b});
   cycle(number + 1, coarse.x, coarse.b);
+  coarse.halo.fill(coarse.x);
   run_step(level.prolongation.graph, 20 * rows + 8 * coarse_rows,
            Prolong{level.prolongation.of(coarse.x), factors, *latest});
   std::for_each(weights.rbegin(), weights.rend(), sweep);

@@ -58,7 +58,7 @@ class Multigrid {
     Buffer<double> inverse{"coarsest inverse"};
   };
 
-  static void set_smoother(Level& level, const HostMatrix& matrix, bool is_shared);
+  static void set_smoother(Level& level, const HostMatrix& matrix);
   void cycle(std::size_t number, Field<double>& x, const Field<double>& b);
   void smooth_and_descend(std::size_t number, Field<double>& x, const Field<double>& b);
 
