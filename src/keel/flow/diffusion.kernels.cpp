@@ -8,14 +8,13 @@ namespace keel::flow {
 struct FindEddyViscosity {
   StateView state;
   LesModel model;
-  double constant;
+  double coarsest_length;  ///< The model's constant times the mean width of level 0's cells.
   Cells work;
 
   KEEL_INLINE void operator()(int block, const Int3& cell) const {
     const GridView& grid = state.grid;
     const Array<Real3, 3> gradient = state.velocity_gradient(block, cell);
-    const double volume = grid.cell_volume(block);
-    const double length = constant * (grid.dimensions() == 2 ? sqrt(volume) : std::cbrt(volume));
+    const double length = coarsest_length / static_cast<double>(1 << grid.level(block));
     work(block, cell)[grid.fields.eddy_viscosity] =
         state.values.cursor(block, cell)[grid.fields.density] * length * length *
         (model == LesModel::sigma ? sigma_rate(gradient) : strain_rate(gradient));
@@ -34,11 +33,14 @@ struct AddTransposedStress {
         StateView{grid, state.sides, work, 0}.slope(block, cell, grid.fields.eddy_viscosity);
     const Real3 width = grid.widths(block);
     const double volume = grid.walls.volume(grid.walls.id(block, cell));
+    Real3 weight{};
     KEEL_UNROLL
-    for (int i = 0; i < 9; ++i) {
-      if (i / 3 >= grid.dimensions()) continue;
-      work.cursor(block, cell)[i / 3] +=
-          volume * slope[i % 3] / width[i % 3] * gradient[i % 3][i / 3];
+    for (int d = 0; d < 3; ++d) weight[d] = volume * slope[d] * reciprocal(width[d]);
+    const mesh::Cursor terms = work.cursor(block, cell);
+    KEEL_UNROLL
+    for (int i = 0; i < 3; ++i) {
+      if (i < grid.dimensions())
+        terms[i] += change_over(weight, {gradient[0][i], gradient[1][i], gradient[2][i]});
     }
   }
 };
@@ -335,7 +337,9 @@ KEEL_LAUNCHES void Diffusion::find_terms() {
   const Index vector_bytes = 8 * Index{grid_.fields().dimensions};
   if (has_eddies) {
     mesh::walk(grid_.blocks(), grid_.shape().cells(), 16 + vector_bytes,
-               FindEddyViscosity{state_view(grid_, 0), physics.les_model, physics.les_constant,
+               FindEddyViscosity{state_view(grid_, 0), physics.les_model,
+                                 physics.les_constant * std::pow(grid_.geometry().cell_volume(0),
+                                                                 1.0 / grid_.fields().dimensions),
                                  grid_.cells(grid_.work())});
     grid_.work().fill_halo();
     loaded_.reset();

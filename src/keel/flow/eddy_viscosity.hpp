@@ -39,13 +39,14 @@ KEEL_INLINE double sigma_rate(const Array<Real3, 3>& gradient) {
                              g[0][2] * (g[0][1] * g[1][2] - g[1][1] * g[0][2]);
   const double angle =
       std::acos(min(max(determinant / (2 * radius * radius * radius), -1.0), 1.0)) / 3;
-  constexpr double third_of_turn = 2.0943951023931955;
-  const auto singular = [&](double turn) {
-    return sqrt(max(mean + 2 * radius * std::cos(angle + turn), 0.0));
-  };
-  const double largest = singular(0);
-  const double middle = singular(-third_of_turn);
-  const double least = singular(third_of_turn);
+  // The other two lie a third of a turn away on either side.
+  constexpr double sine_of_third = 0.8660254037844386;
+  const double cosine = std::cos(angle);
+  const double sine = std::sin(angle);
+  const auto singular = [&](double share) { return sqrt(max(mean + 2 * radius * share, 0.0)); };
+  const double largest = singular(cosine);
+  const double middle = singular(sine_of_third * sine - cosine / 2);
+  const double least = singular(-sine_of_third * sine - cosine / 2);
   return max(least * (largest - middle) * (middle - least) / (largest * largest), 0.0);
 }
 

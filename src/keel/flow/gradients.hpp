@@ -51,6 +51,10 @@ struct StateView {
 
   KEEL_INLINE double neighbour(int block, const Int3& cell, int component, int axis,
                                int side) const {
+    if (!grid.is_at_end(cell, axis, side)) {
+      const Cells own{values.storage.blocks, grid.shape};
+      return own(block, mesh::stepped(cell, axis, 2 * side - 1))[component];
+    }
     const double value = values.cursor(block, mesh::stepped(cell, axis, 2 * side - 1))[component];
     const bool is_given = component < grid.fields.advected &&
                           sides.conditions[axis][side].gives(component) &&
@@ -80,12 +84,13 @@ struct StateView {
   /// Row i holds the derivatives of velocity component i.
   KEEL_INLINE Array<Real3, 3> velocity_gradient(int block, const Int3& cell) const {
     const Real3 width = grid.widths(block);
+    const Real3 per_width{reciprocal(width[0]), reciprocal(width[1]), reciprocal(width[2])};
     Array<Real3, 3> gradient{};
     KEEL_UNROLL
     for (int i = 0; i < 3; ++i) {
       if (i >= grid.dimensions()) continue;
       const Real3 row = slope(block, cell, i);
-      gradient[i] = {row[0] / width[0], row[1] / width[1], row[2] / width[2]};
+      gradient[i] = {row[0] * per_width[0], row[1] * per_width[1], row[2] * per_width[2]};
     }
     return gradient;
   }

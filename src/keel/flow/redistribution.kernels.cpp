@@ -94,13 +94,23 @@ struct ClipToNeighbours {
         least = min(least, value);
         most = max(most, value);
       };
-      for (int number = 0; number < mesh::zone_count(fields.dimensions); ++number) {
-        const Int3 step{number % 3 - 1, number / 3 % 3 - 1,
-                        fields.dimensions > 2 ? number / 9 - 1 : 0};
-        if (old.grid.walls.id(block, mesh::shifted(cell, step)) == WallsView::solid) continue;
-        const mesh::Cursor other = old.values.cursor(block, mesh::shifted(cell, step));
+      const auto admit_cell = [&](const Int3& at) {
+        if (old.grid.walls.id(block, at) == WallsView::solid) return;
+        const mesh::Cursor other = old.values.cursor(block, at);
         admit(per_mass ? other[c] / other[fields.density] : other[c]);
-      }
+      };
+      const double factor = per_mass ? values[fields.density] : 1;
+      // Most values lie between those of the nearest neighbours.
+      const auto is_within = [&] {
+        return values[c] >= factor * least && values[c] <= factor * most;
+      };
+      admit_cell(cell);
+      for (int face = 0; face < 2 * fields.dimensions && !is_within(); ++face)
+        admit_cell(mesh::stepped(cell, face / 2, 2 * (face % 2) - 1));
+      if (is_within()) continue;
+      for (int number = 0; number < mesh::zone_count(fields.dimensions); ++number)
+        admit_cell(mesh::shifted(cell, {number % 3 - 1, number / 3 % 3 - 1,
+                                        fields.dimensions > 2 ? number / 9 - 1 : 0}));
       for (int face = 0; face < 2 * fields.dimensions; ++face) {
         const auto given = [&](int component) {
           return old.sides.value(block, face / 2, face % 2, cell, component, 0.5);
@@ -110,7 +120,6 @@ struct ClipToNeighbours {
           continue;
         admit(per_mass ? given(c) / given(fields.density) : given(c));
       }
-      const double factor = per_mass ? values[fields.density] : 1;
       values[c] = min(max(values[c], factor * least), factor * most);
     }
   }

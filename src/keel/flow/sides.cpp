@@ -90,7 +90,7 @@ void Sides::assign(const mesh::Mesh& mesh) {
       const int side = face % 2;
       const Index end = side * (geometry_.blocks_across(location.level, axis) - 1);
       if (!has_formula_[axis][side] || location.at[axis] != end) continue;
-      pieces_.push_back({location, axis, side});
+      pieces_.push_back({axis, side, points_of(location, axis, side)});
       starts[6 * Index{block} + face] = size;
       size += fields_.advected * view_.padded.volume() / view_.padded.size[axis];
     }
@@ -102,42 +102,50 @@ void Sides::assign(const mesh::Mesh& mesh) {
   is_evaluated_ = false;
 }
 
+std::vector<Real3> Sides::points_of(const mesh::Location& location, int axis, int side) const {
+  std::vector<Real3> points;
+  mesh::for_each_cell(
+      {view_.padded.lower, mesh::replaced(view_.padded.size, axis, 1)}, [&](const Int3& cell) {
+        Real3& point = points.emplace_back();
+        for (int d = 0; d < fields_.dimensions; ++d) {
+          // A formula need not hold beyond the domain, so the cells there repeat or mirror it.
+          const Index cells = geometry_.blocks_across(location.level, d) * geometry_.block_size[d];
+          const Index index = Index{location.at[d]} * geometry_.block_size[d] + cell[d];
+          const bool wraps = geometry_.sides[d][0] == mesh::Side::periodic;
+          const Index inside =
+              wraps ? (index + cells) % cells : std::clamp<Index>(index, 0, cells - 1);
+          point[d] = geometry_.position(d, 2 * inside + 1, 2 * cells);
+        }
+        point[axis] = side == 0 ? geometry_.lower[axis] : geometry_.upper[axis];
+      });
+  return points;
+}
+
 void Sides::evaluate(const Piece& piece, const Array<double, 2>& times,
                      std::vector<Array<double, 2>>& values) {
-  const auto& [location, axis, side] = piece;
   for (int c = 0; c < fields_.advected; ++c) {
-    const Given& value = given(axis, side, c);
-    mesh::for_each_cell(
-        {view_.padded.lower, mesh::replaced(view_.padded.size, axis, 1)}, [&](const Int3& cell) {
-          Real3 point{};
-          for (int d = 0; d < fields_.dimensions; ++d) {
-            // A formula need not hold beyond the domain, so the cells there repeat or mirror it.
-            const Index cells =
-                geometry_.blocks_across(piece.location.level, d) * geometry_.block_size[d];
-            const Index index = Index{piece.location.at[d]} * geometry_.block_size[d] + cell[d];
-            const bool wraps = geometry_.sides[d][0] == mesh::Side::periodic;
-            const Index inside =
-                wraps ? (index + cells) % cells : std::clamp<Index>(index, 0, cells - 1);
-            point[d] = geometry_.position(d, 2 * inside + 1, 2 * cells);
-          }
-          point[piece.axis] =
-              piece.side == 0 ? geometry_.lower[piece.axis] : geometry_.upper[piece.axis];
-          const double first = value(point, times[0]);
-          values.push_back({first, value.depends_on_time() ? value(point, times[1]) : first});
-          for (int end = 0; end < 2; ++end) {
-            const double result = values.back()[end];
-            if (value.formula) extremes_.admit(fields_, c, result);
-            const bool must_be_positive = c == fields_.density || c == fields_.temperature;
-            if (std::isfinite(result) && (result > 0 || !must_be_positive || !value.formula))
-              continue;
-            throw Error(Status::bad_input,
-                        fmt::format("{}{}.{}_function gives {} at ({}, {}, {}) and time {}",
-                                    "xyz"[piece.axis], piece.side == 0 ? "lo" : "hi",
-                                    name_of(fields_.quantities()[c]), result, point[0], point[1],
-                                    point[2], times[end]),
-                        must_be_positive ? "Make it positive there." : "Make it a number there.");
-          }
-        });
+    const Given& value = given(piece.axis, piece.side, c);
+    if (!value.formula) {
+      values.insert(values.end(), piece.points.size(), {value.constant, value.constant});
+      continue;
+    }
+    const bool must_be_positive = c == fields_.density || c == fields_.temperature;
+    const auto checked = [&](const Real3& point, double time) {
+      const double result = value(point, time);
+      extremes_.admit(fields_, c, result);
+      if (std::isfinite(result) && (result > 0 || !must_be_positive)) return result;
+      throw Error(
+          Status::bad_input,
+          fmt::format("{}{}.{}_function gives {} at ({}, {}, {}) and time {}", "xyz"[piece.axis],
+                      piece.side == 0 ? "lo" : "hi", name_of(fields_.quantities()[c]), result,
+                      point[0], point[1], point[2], time),
+          must_be_positive ? "Make it positive there." : "Make it a number there.");
+    };
+    const bool changes = value.depends_on_time() && times[1] != times[0];
+    for (const Real3& point : piece.points) {
+      const double first = checked(point, times[0]);
+      values.push_back({first, changes ? checked(point, times[1]) : first});
+    }
   }
 }
 
@@ -146,6 +154,7 @@ void Sides::set_times(double start, double end) {
   is_evaluated_ = true;
   extremes_ = of_constants_;
   std::vector<Array<double, 2>> values;
+  values.reserve(table_.size());
   ranks::together([&] {
     for (const Piece& piece : pieces_) evaluate(piece, {start, end}, values);
   });

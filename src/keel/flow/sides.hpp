@@ -69,9 +69,9 @@ class Sides {
 
  private:
   struct Piece {
-    mesh::Location location;
     int axis;
     int side;
+    std::vector<Real3> points;
   };
 
   struct Bounds {
@@ -82,6 +82,7 @@ class Sides {
   };
 
   const Given& given(int axis, int side, int component) const;
+  std::vector<Real3> points_of(const mesh::Location& location, int axis, int side) const;
   void evaluate(const Piece& piece, const Array<double, 2>& times,
                 std::vector<Array<double, 2>>& values);
 

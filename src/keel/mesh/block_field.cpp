@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "keel/runtime/device.hpp"
+
 namespace keel::mesh {
 namespace {
 
@@ -35,6 +37,9 @@ void BlockPool::reserve(Index slots) {
   if (count == 0) return;
   const Index spacing = spacing_of(values_per_slot_);
   const View<double> chunk = chunks_.emplace_back(name_, checked_product({count, spacing})).view();
+  // Halos copy all components, written or not, which a GPU's sanitizer would report. On a CPU the
+  // threads that use a slot should be the first to touch it.
+  if (device().is_gpu) zero(chunk);
   for (Index slot = count - 1; slot >= 0; --slot) {
     free_.push_back(chunk.sub(slot * spacing, values_per_slot_));
   }

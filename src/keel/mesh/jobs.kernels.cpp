@@ -19,7 +19,8 @@ struct JobShares {
   int jobs_per_team;
   Divisor cells_per_share;
 
-  /// Calls `visit(job, cell)` for this team's share of the jobs' boxes, which start at 0 0 0.
+  /// Calls `visit(job, cell, count)` for the rows in this team's share of the jobs' boxes, which
+  /// start at 0 0 0. On a GPU a row is one cell.
   template <class Team, class Visit>
   KEEL_INLINE void for_each(const Team& team, const Visit& visit) const {
     const auto [group, share] = teams_per_job.divide(static_cast<int>(team.tile()));
@@ -35,16 +36,18 @@ struct JobShares {
         if (number >= jobs.size()) return;
         const Int3 size = size_of(jobs[number]);
         if (first + within < size[0] * size[1] * size[2])
-          visit(jobs[number], cell_of(size, first + within));
+          visit(jobs[number], cell_of(size, first + within), 1);
       });
     } else {
       const Job job = jobs[group];
       const Int3 size = size_of(job);
       Int3 cell = cell_of(size, first);
-      for (int left = min(cells_per_share.value(), size[0] * size[1] * size[2] - first); left > 0;
-           --left) {
-        visit(job, cell);
-        if (++cell[0] == size[0]) cell = {0, cell[1] + 1, cell[2]};
+      for (int left = min(cells_per_share.value(), size[0] * size[1] * size[2] - first);
+           left > 0;) {
+        const int count = min(left, size[0] - cell[0]);
+        visit(job, cell, count);
+        left -= count;
+        cell = {0, cell[1] + 1, cell[2]};
         if (cell[1] == size[1]) cell = {0, 0, cell[2] + 1};
       }
     }
@@ -86,14 +89,17 @@ struct TransferBoxes : JobShares<Transfer> {
 
   template <class Team>
   KEEL_HD void operator()(const Team& team) const {
-    for_each(team, [&](const Transfer transfer, const Int3& cell) {
+    for_each(team, [&](const Transfer transfer, const Int3& cell, int count) {
       const Cursor source = from.cursor(transfer.from, transfer.restricts ? doubled(cell) : cell);
       const Cursor target = to.cursor(transfer.to, cell);
       for (int c = 0; c < components; ++c) {
-        target[c] = transfer.restricts
-                        ? mean_of_children(source.values, source.at(c), transfer.from.y_stride,
-                                           transfer.from.z_stride, dimensions)
-                        : source[c];
+        for (Index i = 0; i < count; ++i) {
+          target.values[target.at(c) + i] =
+              transfer.restricts
+                  ? mean_of_children(source.values, source.at(c) + 2 * i, transfer.from.y_stride,
+                                     transfer.from.z_stride, dimensions)
+                  : source.values[source.at(c) + i];
+        }
       }
     });
   }
@@ -177,8 +183,9 @@ struct Prolong : JobShares<Prolongation> {
 
   template <class Team>
   KEEL_HD void operator()(const Team& team) const {
-    for_each(team, [&](const Prolongation& job, const Int3& cell) {
-      fill_children(job, shifted(job.coarse.lower, cell));
+    for_each(team, [&](const Prolongation& job, const Int3& cell, int count) {
+      for (int i = 0; i < count; ++i)
+        fill_children(job, shifted(job.coarse.lower, {cell[0] + i, cell[1], cell[2]}));
     });
   }
 };
@@ -189,7 +196,7 @@ struct FillWalls : JobShares<WallFill> {
 
   template <class Team>
   KEEL_HD void operator()(const Team& team) const {
-    for_each(team, [&](const WallFill& fill, const Int3& within) {
+    for_each(team, [&](const WallFill& fill, const Int3& within, int count) {
       const Int3 cell = shifted(fill.box.lower, within);
       Int3 image = cell;
       Array<bool, 3> is_mirrored{};
@@ -202,13 +209,18 @@ struct FillWalls : JobShares<WallFill> {
         if (wall == Side::reflecting) image[d] = (cell[d] < 0 ? -1 : 2 * size - 1) - cell[d];
         if (wall == Side::outflow) image[d] = cell[d] < 0 ? 0 : size - 1;
       }
+      // A box lies in one zone, so its rows are walked backwards, in place or forwards as a whole.
+      const Index step = is_mirrored[0] ? -1 : image[0] != cell[0] ? 0 : 1;
       const Cursor source = field.cursor(fill.block, image);
       const Cursor target = field.cursor(fill.block, cell);
       for (int c = 0; c < components.count; ++c) {
         bool flips = false;
         KEEL_UNROLL
         for (int d = 0; d < 3; ++d) flips |= is_mirrored[d] && components.points_along(c, d);
-        target[c] = flips ? -source[c] : source[c];
+        for (int i = 0; i < count; ++i) {
+          const double value = source.values[source.at(c) + i * step];
+          target.values[target.at(c) + i] = flips ? -value : value;
+        }
       }
     });
   }
