@@ -3,8 +3,6 @@
 // that grid serves as the coarse grid here, and one hierarchy does for both kinds of unknown.
 #pragma once
 
-
-
 #include "keel/mesh/elliptic/cell_multigrid.hpp"
 #include "keel/mesh/elliptic/elements.hpp"
 #include "keel/mesh/node_sharing.hpp"
