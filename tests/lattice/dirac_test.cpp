@@ -55,6 +55,22 @@ TEST(RanksHop, EveryPrecisionAndCompressionAgreesWithShifts) {
   }
 }
 
+TEST(RanksHop, PartsMayHaveOddExtents) {
+  for (int mu = 0; mu < 4; ++mu) {
+    for (const int extent : {1, 3}) {
+      Int4 extents{4, 2, 6, 4};
+      Int4 split{1, 1, 1, 1};
+      split[mu] = ranks::size();
+      extents[mu] = extent * max(ranks::size(), 2);
+      SCOPED_TRACE(format_extents(extents));
+      const GaugeField u = test_links(make_lattice(extents, split), 1);
+      expect_every_format_to_agree(u, 2);
+      const std::vector<double> sums = slice_sums(site_labels(u.lattice()), mu);
+      EXPECT_EQ(sums[1] - sums[0], std::pow(100, mu) * volume_of(extents) / extents[mu]);
+    }
+  }
+}
+
 TEST(Hop, WorksForAnyEvenExtents) {
   for (const Int4& extents : {Int4{2, 2, 2, 2}, {6, 10, 2, 6}, {14, 2, 6, 4}, {52, 4, 2, 2}}) {
     SCOPED_TRACE(format_extents(extents));
@@ -134,6 +150,32 @@ TEST(RanksDirac, SchurComplementHasItsAdjoint) {
     const Complex<double> left = inner_product(a, schur(b, Dagger::no));
     EXPECT_LT(std::sqrt(norm2(left - inner_product(schur(a, Dagger::yes), b)) / norm2(left)),
               1e-12);
+  }
+}
+
+TEST(Dirac, TheFifthDimensionsInversesHoldForAnyLs) {
+  const Lattice lattice = make_lattice({2, 2, 4, 6});
+  for (const int ls : {1, 2, 7, 24, 256}) {
+    const auto terms = fifth_dimension_terms<double>(
+        {.kind = Kind::domain_wall, .mass = 0.3, .ls = ls, .b = 1.2, .c = 0.1});
+    const Field<Spinor> psi = test_sources(lattice, 2 * ls);
+    const auto applied = [&](Dagger dagger, const std::vector<Local>& sequence) {
+      Fermion<double> in = take_parity(psi, odd, ls);
+      Fermion<double> out = in.like();
+      for (const Local term : sequence) {
+        terms->apply(out, odd, term, in, dagger, {});
+        std::swap(in, out);
+      }
+      Field<Spinor> result = psi;
+      put_parity(result, odd, in);
+      return result;
+    };
+    for (const Dagger dagger : {Dagger::no, Dagger::yes}) {
+      EXPECT_LT(relative_difference(applied(dagger, {Local::a, Local::a_inverse}), psi), 1e-15);
+      EXPECT_LT(relative_difference(applied(dagger, {Local::a, Local::b_a_inverse}),
+                                    applied(dagger, {Local::b})),
+                1e-15);
+    }
   }
 }
 

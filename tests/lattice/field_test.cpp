@@ -66,6 +66,7 @@ TEST(Geometry, RefusesWhatItCannotLayOut) {
   };
   EXPECT_THAT(refusal({4, 5, 4, 4}, {1, 1, 1, 1}), HasSubstr("an extent of 5"));
   EXPECT_THAT(refusal({4, 4, 4, 8}, {1, 1, 1, 3}), HasSubstr("8 sites along t"));
+  EXPECT_THAT(refusal({2, 2, 2, 6}, {1, 1, 1, 2}), HasSubstr("2.2.2.3, are no multiple of 16"));
   EXPECT_THAT(refusal({4, 4, 4, 8}, {1, 1, 1, 2}), HasSubstr("asks for 2 ranks"));
   EXPECT_THAT(error_of(Status::cannot_run, [] { make_lattice({512, 512, 512, 512}); }),
               HasSubstr("limit of 2^30"));
@@ -107,6 +108,18 @@ TEST(RanksGauge, PolyakovLoopOfAConstantFieldIsTheTraceOfItsPower) {
   GaugeField u(make_lattice({2, 2, 2, 8}));
   fill_with(u, exponential(algebra_element({0, 0, 0.1, 0, 0, 0, 0, 0})));
   EXPECT_NEAR(polyakov_loop(u).re, (1 + 2 * std::cos(0.8)) / 3, 1e-14);
+}
+
+TEST(RanksGauge, PolyakovLoopIsTheOrderedProductOfItsLinks) {
+  const Int4 extents{2, 4, 2, 12};
+  const GaugeField u = test_links(make_lattice(extents, Int4{1, 1, 1, ranks::size()}), 1);
+  Complex<double> sum{};
+  for (int point = 0; point < 16; ++point) {
+    ColourMatrix line = ColourMatrix::identity();
+    for (int t = 0; t < 12; ++t) line = line * u.peek({point % 2, point / 2 % 4, point / 8, t})[3];
+    sum = sum + trace(line);
+  }
+  EXPECT_LT(std::sqrt(norm2(polyakov_loop(u) - (1.0 / 48) * sum)), 1e-15);
 }
 
 TEST(Random, DistributionsHaveTheirMoments) {

@@ -150,7 +150,7 @@ class CloverTerms final : public LocalTerms<P> {
     const Field<ColourMatrix> f = field_strengths(u);
     const Visit<BuildClover<Word>> visit(*u.lattice(), 2, both_parities);
     for_each(
-        {.count = visit.count(2),
+        {.count = visit.count(),
          .bytes = 12 * f.storage().parity_bytes() + 8 * blocks_.parity_bytes()},
         BuildClover<Word>{visit, f.storage().view(), 4 + action.mass, action.csw,
                           action.csw_time.value_or(action.csw), blocks_.view(), inverses_.view()});

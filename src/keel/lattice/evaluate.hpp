@@ -133,7 +133,8 @@ using NodeOf = std::remove_cvref_t<decltype(to_node(std::declval<const T&>()))>;
 template <class N>
 using ValueOf = decltype(std::declval<const N&>().at(std::declval<const Site<double>&>()));
 
-/// Shares this rank's sites of one or both parities among a launch's indices.
+/// Shares this rank's sites of one or both parities among a launch's indices. The parities take
+/// turns by the group, so that a stencil goes through its operands once.
 template <class N>
 struct Visit {
   SiteMap map;
@@ -141,6 +142,7 @@ struct Visit {
   int sites;
   int groups;
   int first_parity;
+  int parity_bits;
 
   Visit() = default;
   Visit(const Geometry& geometry, int copies, int parity)
@@ -148,10 +150,11 @@ struct Visit {
         walk{Divisor(copies)},
         sites(geometry.sites()),
         groups(geometry.groups()),
-        first_parity(parity == odd ? odd : even) {}
+        first_parity(parity == odd ? odd : even),
+        parity_bits(parity == both_parities ? 1 : 0) {}
 
-  Index count(int parities) const {
-    return walk.count(Index{parities} * groups, N::per_site ? 1 : pack_size<double>());
+  Index count() const {
+    return walk.count(Index{groups} << parity_bits, N::per_site ? 1 : pack_size<double>());
   }
 
   /// Calls `work(site)`, unless the index is padding.
@@ -159,9 +162,9 @@ struct Visit {
   KEEL_INLINE void operator()(Index index, const Work& work) const {
     using R = std::conditional_t<N::per_site, double, Pack<double>>;
     const auto [number, copy] = walk.template at<R>(index);
-    const int half = number >= groups * group_sites ? 1 : 0;
-    const int at = number - half * groups * group_sites;
-    if (at < sites) work(Site<R>{map, at, first_parity + half, copy});
+    const int turn = number / group_sites;
+    const int at = (turn >> parity_bits) * group_sites + number % group_sites;
+    if (at < sites) work(Site<R>{map, at, first_parity + (turn & parity_bits), copy});
   }
 };
 
@@ -196,7 +199,7 @@ void assign(const Part<T, SiteArray<double>>& target, const Expression& expressi
     const int parities = target.parity == both_parities ? 2 : 1;
     const Visit<V> visit(needs.geometry(), target.copies, target.parity);
     const Index bytes = parities * (needs.parity_bytes() + target.copies * storage.parity_bytes());
-    for_each({.count = visit.count(parities), .bytes = bytes},
+    for_each({.count = visit.count(), .bytes = bytes},
              Assign<V>{value, visit, storage.view(), first_copy});
   };
   if (!needs.overlaps_target()) return run(node, target.storage, target.first_copy);
@@ -241,7 +244,7 @@ View<const double> queue_sum(const Expression& expression) {
   node.survey(needs);
   const Visit<N> visit(needs.geometry(), needs.copies(), both_parities);
   auto& [reduction, result] = needs.geometry().template workspace<SumSpace<Totals<N>>>();
-  reduction.queue({.count = visit.count(2), .bytes = 2 * needs.parity_bytes()},
+  reduction.queue({.count = visit.count(), .bytes = 2 * needs.parity_bytes()},
                   SumTerm<N>{node, visit}, result.view());
   return result.view().template as<const double>();
 }

@@ -12,13 +12,13 @@ struct Half {};
 template <class P>
 using RealOf = std::conditional_t<std::is_same_v<P, double>, double, float>;
 
-template <class P>
-inline constexpr int spinor_words = std::is_same_v<P, Half> ? 13 : 24;
+template <class P, int spins = 4>
+inline constexpr int spinor_words = std::is_same_v<P, Half> ? 3 * spins + 1 : 6 * spins;
 
 // fermion_view.hpp defines these for kernels.
 template <class P>
 struct FermionLayout;
-template <class P, class Word>
+template <class P, class Word, int spins = 4>
 struct FermionView;
 
 /// Copy `system * slices + s` is slice s of the fifth dimension of one right-hand side.

@@ -16,40 +16,63 @@ struct Place {
   int copy;
 };
 
-template <class P, class Word>
+/// `values` times `scale`. What is linear in a spinor can apply the scale to less.
+template <class R, int spins>
+struct UnscaledSpinor {
+  Tensor<R, spins, 3> values;
+  R scale;
+};
+
+/// With two spins, it holds projected spinors.
+template <class P, class Word, int spins>
 struct FermionView {
+  static constexpr int entries = 3 * spins;
+  template <class R>
+  using Value = Tensor<R, spins, 3>;
+
   SiteView<Word> sites;
 
   template <std::same_as<const Word> Const>
-  KEEL_INLINE operator FermionView<P, Const>() const {
+  KEEL_INLINE operator FermionView<P, Const, spins>() const {
     return {sites};
   }
 
   template <class R, class At>
-  KEEL_INLINE SpinorOf<R> load(const Place<R, At>& at) const {
+  KEEL_INLINE Value<R> load(const Place<R, At>& at) const {
     if constexpr (std::is_same_v<P, Half>) {
-      const auto words = load_words<13, width_of<R>>(sites, at.site, at.copy);
-      return Shape<SpinorOf<R>>::build([&](int i) {
-        return convert_lanes<ElementOf<R>>(unpack_one(words[i / 2], i % 2, words[12]));
+      const auto words = load_words<entries + 1, width_of<R>>(sites, at.site, at.copy);
+      return Shape<Value<R>>::build([&](int i) {
+        return convert_lanes<ElementOf<R>>(unpack_one(words[i / 2], i % 2, words[entries]));
       });
     } else {
-      return load_value<Spinor, R>(sites, at.site, at.copy);
+      return load_value<Value<double>, R>(sites, at.site, at.copy);
+    }
+  }
+
+  template <class R, class At>
+  KEEL_INLINE UnscaledSpinor<R, spins> load_unscaled(const Place<R, At>& at) const {
+    if constexpr (std::is_same_v<P, Half>) {
+      const auto words = load_words<entries + 1, width_of<R>>(sites, at.site, at.copy);
+      return {Shape<Value<R>>::build([&](int i) { return unpack_count(words[i / 2], i % 2); }),
+              words[entries] * steps_per_count};
+    } else {
+      return {load(at), R(1)};
     }
   }
 
   template <class R>
-  KEEL_INLINE void store(const Place<R>& at, const SpinorOf<R>& psi) const {
+  KEEL_INLINE void store(const Place<R>& at, const Value<R>& psi) const {
     if constexpr (std::is_same_v<P, Half>) {
       R largest = 0;
       KEEL_UNROLL
       for (const Complex<R>& z : psi.entries) {
         largest = larger(largest, larger(abs(z.re), abs(z.im)));
       }
-      Words<float, width_of<R>, 13> words;
-      words[12] = fixed_point_step(convert_lanes<float>(largest));
-      const auto inverse_step = reciprocal(words[12]);
+      Words<float, width_of<R>, entries + 1> words;
+      words[entries] = fixed_point_step(convert_lanes<float>(largest));
+      const auto inverse_step = reciprocal(words[entries]);
       KEEL_UNROLL
-      for (int i = 0; i < 12; ++i) {
+      for (int i = 0; i < entries; ++i) {
         words[i] = pack_pair(convert_lanes<float>(psi.entries[i].re),
                              convert_lanes<float>(psi.entries[i].im), inverse_step);
       }

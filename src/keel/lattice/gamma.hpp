@@ -46,6 +46,15 @@ KEEL_INLINE Tensor<R, 2, 3> project(int mu, const R& sign, const SpinorOf<R>& ps
       [&](int i) { return psi.entries[i] + sign * gamma_entry(mu, psi, i / 3, i % 3); });
 }
 
+/// The same where mu is known only at run time.
+template <class R>
+KEEL_INLINE Tensor<R, 2, 3> project_along(int mu, const R& sign, const SpinorOf<R>& psi) {
+  return mu == 0   ? project(0, sign, psi)
+         : mu == 1 ? project(1, sign, psi)
+         : mu == 2 ? project(2, sign, psi)
+                   : project(3, sign, psi);
+}
+
 /// Adds `weight` times the whole spinor that a projected one stands for.
 template <class R>
 KEEL_INLINE void add_reconstructed(SpinorOf<R>& sum, int mu, const R& sign, const R& weight,

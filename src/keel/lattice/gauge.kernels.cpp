@@ -52,6 +52,38 @@ struct BoundaryPhase {
   void survey(Needs& /*needs*/) const {}
 };
 
+/// The product of this rank's links in time, for each of its points in space.
+struct TimeLines {
+  View<ColourMatrix> lines;
+  SiteView<const double> links;
+  View<const int> sites;
+
+  KEEL_HD void operator()(Index point) const {
+    ColourMatrix line = ColourMatrix::identity();
+    for (Index at = point; at < sites.size(); at += lines.size()) {
+      line = line * load_value<ColourMatrix, double>(links, sites[at], time_direction);
+    }
+    lines[point] = line;
+  }
+};
+
+struct JoinLines {
+  View<ColourMatrix> joined;
+  View<const ColourMatrix> first;
+  View<const ColourMatrix> second;
+
+  KEEL_HD void operator()(Index point) const { joined[point] = first[point] * second[point]; }
+};
+
+struct LineTrace {
+  View<const ColourMatrix> lines;
+
+  KEEL_HD Array<double, 2> operator()(Index point) const {
+    const Complex<double> value = trace(lines[point]);
+    return {{value.re, value.im}};
+  }
+};
+
 KEEL_LAUNCHES GaugeField with_phases(const GaugeField& u, const Phases& phases) {
   GaugeField phased(u.lattice());
   phased = BoundaryPhase{phases} * u;
@@ -70,7 +102,7 @@ KEEL_LAUNCHES double distance_from_su3(const GaugeField& u) {
   const Visit<Read<ColourMatrix>> visit(*u.lattice(), 4, both_parities);
   auto& largest = u.lattice()->workspace<Reduction<double, Max>>();
   return std::sqrt(
-      ranks::max(largest({.count = visit.count(2), .bytes = 8 * u.storage().parity_bytes()},
+      ranks::max(largest({.count = visit.count(), .bytes = 8 * u.storage().parity_bytes()},
                          Su3Defect{to_node(u), visit})));
 }
 
@@ -83,14 +115,31 @@ KEEL_LAUNCHES double plaquette(const GaugeField& u) {
 }
 
 KEEL_LAUNCHES Complex<double> polyakov_loop(const GaugeField& u) {
-  Field<ColourMatrix> line(u.lattice());
-  Field<ColourMatrix> longer(u.lattice());
-  line = u[time_direction];
-  for (int length = 1; length < u.lattice()->extents()[time_direction]; ++length) {
-    longer = u[time_direction] * shift(line, time_direction);
-    std::swap(line, longer);
+  const Geometry& geometry = *u.lattice();
+  const int ranks_in_time = geometry.split()[time_direction];
+  const Index count = volume_of(geometry.local()) / geometry.local()[time_direction];
+  Buffer<ColourMatrix> own("Polyakov lines", count);
+  for_each({.count = count, .bytes = 2 * u.storage().parity_bytes()},
+           TimeLines{own.view(), u.storage().view(), geometry.in_file_order()});
+
+  // Each round, a rank puts its own lines before those that the next rank in time has so far.
+  Buffer<ColourMatrix> lines("Polyakov lines", count);
+  Buffer<ColourMatrix> later("Polyakov lines", count);
+  copy(lines.view(), own.view());
+  const int next = ranks::size() / ranks_in_time;
+  Exchange exchange;
+  for (int round = 1; round < ranks_in_time; ++round) {
+    exchange.start(lines.view(),
+                   {{(ranks::rank() + ranks::size() - next) % ranks::size(), 0, count}},
+                   later.view(), {{(ranks::rank() + next) % ranks::size(), 0, count}});
+    exchange.finish();
+    for_each({.count = count, .bytes = 3 * count * bytes_of<ColourMatrix>},
+             JoinLines{lines.view(), own.view(), later.view()});
   }
-  return (1 / (3.0 * u.lattice()->volume())) * sum(trace(line));
+  Array<double, 2> total = Reduction<Array<double, 2>, Sum>()(
+      {.count = count, .bytes = count * bytes_of<ColourMatrix>}, LineTrace{lines.view()});
+  ranks::sum(std::span(total.begin(), 2));
+  return (1 / (3.0 * count * ranks::size())) * Complex<double>{total[0], total[1]};
 }
 
 KEEL_LAUNCHES Field<ColourMatrix> field_strengths(const GaugeField& u) {

@@ -54,6 +54,16 @@ struct HaloPlan {
   std::vector<Exchange::Message> receives;
 };
 
+/// The ghosts of one parity that a hop reads: the first of that parity, in the order in which they
+/// arrive. Each face is padded to whole groups. Messages count sites.
+struct FacePlan {
+  Buffer<int> sent{"halo plan"};
+  Buffer<int> directions{"halo plan"};  ///< For each group of `sent`, that of the hop to it.
+  std::vector<Exchange::Message> sends;
+  std::vector<Exchange::Message> receives;
+  int ghosts = 0;
+};
+
 class Geometry {
  public:
   /// Refuses odd extents and a split that does not fit. Collective.
@@ -80,8 +90,7 @@ class Geometry {
   View<const int> inner_groups() const { return inner_.view(); }
   View<const int> outer_groups() const { return outer_.view(); }
 
-  /// The nearest neighbours of one parity, numbered within it.
-  const HaloPlan& faces(int parity) const { return faces_[parity]; }
+  const FacePlan& faces(int parity) const { return faces_[parity]; }
   /// Every ghost, numbered as in_file_order() does.
   const HaloPlan& whole_halo() const { return whole_halo_; }
 
@@ -109,7 +118,7 @@ class Geometry {
   Buffer<int> file_order_{"lattice positions"};
   Buffer<int> inner_{"halo plan"};
   Buffer<int> outer_{"halo plan"};
-  HaloPlan faces_[2];
+  FacePlan faces_[2];
   HaloPlan whole_halo_;
   mutable std::vector<std::pair<std::type_index, std::shared_ptr<void>>> workspaces_;
 };
@@ -117,7 +126,7 @@ class Geometry {
 /// Fields share their geometry, and keep it alive.
 using Lattice = std::shared_ptr<const Geometry>;
 
-/// Without a `split`, the ranks are laid along the longest directions, t first. Collective.
+/// Without a `split`, it takes the one with the smallest halo, of even parts if any. Collective.
 Lattice make_lattice(const Int4& extents, const std::optional<Int4>& split = std::nullopt);
 
 }  // namespace keel::lattice

@@ -21,13 +21,7 @@ struct FermionForce {
     const auto ahead = here.step(mu, 1);
     // Summed over the spins, (1 + s g) a times b^+ is the same for the two projections.
     const auto halves = [&](const auto& a, const auto& b, const R& sign) {
-      const auto projected = [&](const auto& psi) {
-        return mu == 0   ? project(0, sign, psi)
-               : mu == 1 ? project(1, sign, psi)
-               : mu == 2 ? project(2, sign, psi)
-                         : project(3, sign, psi);
-      };
-      return outer(projected(a.at(ahead)), projected(b.at(here)));
+      return outer(project_along(mu, sign, a.at(ahead)), project_along(mu, sign, b.at(here)));
     };
     return u.at(site) * (halves(x, y, R(-1)) + halves(y, x, R(1)));
   }

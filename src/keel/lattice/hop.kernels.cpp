@@ -1,8 +1,10 @@
 #include "keel/lattice/hop.hpp"
 
+#include "keel/lattice/faces.hpp"
 #include "keel/lattice/fermion_view.hpp"
 #include "keel/lattice/link_formats.hpp"
 #include "keel/lattice/loops.hpp"
+#include "keel/runtime/cache_hints.hpp"
 
 namespace keel::lattice {
 
@@ -68,15 +70,16 @@ struct HopSites {
       const R gamma_sign = direction % 2 == 0 ? sign : -sign;
       const Place<R, Numbers> there{entries[direction] & ~SiteMap::wraps, at.copy};
       if constexpr (width_of<R> > 1) look_ahead(at.site + width_of<R>, at.copy, direction);
-      const auto half = project(mu, gamma_sign, in.load(there));
+      const auto psi = in.load_unscaled(there);
+      const auto half = project(mu, gamma_sign, psi.values);
       const auto u = LinkFormat<P, reals>::template load<R>(links, at.site, direction);
       const R factor = select(wraps<R>(entries[direction]), R(weight_across_boundary[mu]), weight);
-      add_reconstructed(sum, mu, gamma_sign, factor, u * half);
+      add_reconstructed(sum, mu, gamma_sign, factor * psi.scale, u * half);
     }
     out.store(at, sum);
   }
 
-  /// Of the next pack's neighbours, those forward in y, z and t are the likeliest to be new.
+  /// The next pack's neighbours along x are mostly this one's.
   KEEL_INLINE void look_ahead(int site, int copy, int direction) const {
     if (site >= map.stride) return;
     if (copy == 0) prefetch_block<LinkFormat<P, reals>::words>(links, site, direction);
@@ -84,9 +87,11 @@ struct HopSites {
     if (direction == 1 && !addend.field.sites.words.empty()) {
       prefetch_block<spinor_words<P>>(addend.field.sites, site, copy);
     }
-    if (direction < 2 || direction % 2 != 0) return;
-    const int last = neighbour_entries<1>(map, parity, direction, site + lanes<Real> - 1);
-    prefetch_block<spinor_words<P>>(in.sites, last & ~SiteMap::wraps, copy);
+    const View<const int> row = neighbour_row(map, parity, direction);
+    prefetch(row.data() + min(site + 4 * lanes<Real>, map.stride - 1));
+    if (direction < 2) return;
+    const int furthest = row[direction % 2 == 0 ? site + lanes<Real> - 1 : site];
+    prefetch_block<spinor_words<P>>(in.sites, furthest & ~SiteMap::wraps, copy);
   }
 
   template <class R, class Numbers>
@@ -154,7 +159,7 @@ Hop<P>::Hop(const FermionLinks& links, int copies, int reals)
   const Visit<Staples> visit(*u.lattice(), 8, both_parities);
   const Index bytes = 8 * u.storage().parity_bytes() + 16 * links_.parity_bytes();
   with_format<P>(reals_, [&](auto format) {
-    for_each({.count = visit.count(2), .bytes = bytes},
+    for_each({.count = visit.count(), .bytes = bytes},
              StoreLinks<P, decltype(format)::value>{NearbyLinks(u), visit, links_.view()});
   });
 }
@@ -169,6 +174,7 @@ void Hop<P>::apply(Fermion<P>& out, int parity, const Fermion<P>& in, Dagger dag
           "a hop needs two different fields of one shape, on the lattice of its links");
   const Index bytes = (addend.field != nullptr ? 3 : 2) * in.bytes() + 8 * links_.parity_bytes() +
                       8 * bytes_of<int> * geometry.sites();
+  const Real sign = dagger == Dagger::yes ? 1 : -1;
   Array<Real, 4> across{};
   for (int mu = 0; mu < 4; ++mu) across[mu] = static_cast<Real>(-0.5 * factor * signs_[mu]);
 
@@ -184,7 +190,7 @@ void Hop<P>::apply(Fermion<P>& out, int parity, const Fermion<P>& in, Dagger dag
                       .links = links_.view(parity),
                       .map = geometry.map(),
                       .parity = parity,
-                      .sign = dagger == Dagger::yes ? Real(1) : Real(-1),
+                      .sign = sign,
                       .weight = static_cast<Real>(-0.5 * factor),
                       .weight_across_boundary = across,
                       .listed_groups = listed,
@@ -193,10 +199,9 @@ void Hop<P>::apply(Fermion<P>& out, int parity, const Fermion<P>& in, Dagger dag
     });
   };
   if (!geometry.is_split()) return launch({}, geometry.groups());
-  const HaloPlan& faces = geometry.faces(parity ^ 1);
-  in.storage().start_exchange(faces);
+  send_faces(in, parity ^ 1, sign);
   launch(geometry.inner_groups(), geometry.inner_groups().size());
-  in.storage().finish_exchange(faces);
+  receive_faces(in, parity ^ 1);
   launch(geometry.outer_groups(), geometry.outer_groups().size());
 }
 

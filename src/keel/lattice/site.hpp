@@ -61,7 +61,11 @@ KEEL_INLINE void for_each_chunk(const Work& work) {
   constexpr int size = chunk_words<Word>;
   constexpr int whole = N / size;
   for_each_number<whole>([&](int i) { work(i * size, std::integral_constant<int, size>{}); });
-  if constexpr (N % size != 0) work(whole * size, std::integral_constant<int, N % size>{});
+  if constexpr (N % size == 3) {  // No instruction moves three words.
+    for_each_number<3>([&](int i) { work(whole * size + i, std::integral_constant<int, 1>{}); });
+  } else if constexpr (N % size != 0) {
+    work(whole * size, std::integral_constant<int, N % size>{});
+  }
 }
 
 enum class Reuse { likely, unlikely };
@@ -113,29 +117,61 @@ KEEL_INLINE void prefetch_block([[maybe_unused]] const SiteView<Word>& array,
   constexpr int per_line = 64 / sizeof(Word);
   KEEL_UNROLL
   for (int at = 0; at < N * block_sites<Word>; at += per_line) __builtin_prefetch(first + at, 0, 3);
+  asm volatile("");  // GCC drops the call of a function that only prefetches.
 #endif
 }
 
 #ifndef KEEL_GPU_PASS
-/// Copies the sites, from any number of packs, to `merged`, which is laid out as a block.
-template <int n, class Word>
-__attribute__((noinline)) void merge_packs(SiteView<const Word> array, int count,
-                                           Lanes<int, n> sites, int copy, Word* merged) {
-  using Values = Lanes<Word, n>;
-  const Lanes<int, n> own([](auto i) { return static_cast<int>(i); });
-  const Lanes<int, n> packs = sites & ~(n - 1);
-  bool is_first = true;
-  for (auto left = packs >= 0; any_of(left); is_first = false) {
-    const int pack = packs[find_first_set(left) % n];
-    const Shuffle<Word, n> take(select(packs == pack, sites - pack + n, own));
-    left = left && packs != pack;
-    const Word* const from = word_address(array, count, pack, copy, 0, n);
-    for (int at = 0; at < count * block_sites<Word>; at += block_sites<Word>) {
-      const Values& source = *reinterpret_cast<const Values*>(from + at);
-      Values& target = *reinterpret_cast<Values*>(merged + at);
-      target = take(is_first ? source : target, source);
-    }
+/// Those of n sites that lie in the first two packs that `wanted` lanes name.
+template <class Word, int n>
+struct TwoPacks {
+  using Numbers = Lanes<int, n>;
+  using Mask = typename Numbers::mask_type;
+
+  KEEL_INLINE TwoPacks(const SiteView<const Word>& array, int count, const Numbers& sites, int copy,
+                       int first_lane, const Mask& wanted) {
+    const Numbers packs = sites & ~(n - 1);
+    const int first = packs[first_lane];
+    const Mask elsewhere = wanted && packs != first;
+    const int second = any_of(elsewhere) ? packs[find_first_set(elsewhere) % n] : first;
+    a = word_address(array, count, first, copy, 0, n);
+    b = word_address(array, count, second, copy, 0, n);
+    sources = select(elsewhere, (sites & (n - 1)) + n, sites & (n - 1));
+    left = elsewhere && packs != second;
   }
+
+  KEEL_INLINE Lanes<Word, n> load(const Shuffle<Word, n>& shuffle, int word) const {
+    return shuffle(*reinterpret_cast<const Lanes<Word, n>*>(a + word * block_sites<Word>),
+                   *reinterpret_cast<const Lanes<Word, n>*>(b + word * block_sites<Word>));
+  }
+
+  const Word* a;
+  const Word* b;
+  Numbers sources;
+  Mask left;  ///< The wanted lanes that neither pack holds.
+};
+
+/// Adds the sites that `found` has left, and makes it stand for `merged`, which is like a block.
+template <int N, int n, class Word>
+__attribute__((noinline)) void merge_packs(SiteView<const Word> array, Lanes<int, n> sites,
+                                           int copy, TwoPacks<Word, n>& found, Word* merged) {
+  const Lanes<int, n> own([](auto i) { return static_cast<int>(i); });
+  TwoPacks<Word, n> so_far = found;
+  while (any_of(so_far.left)) {
+    const TwoPacks<Word, n> more(array, N, sites, copy, find_first_set(so_far.left) % n,
+                                 so_far.left);
+    const Shuffle<Word, n> earlier(so_far.sources);
+    const Shuffle<Word, n> later(more.sources);
+    const Shuffle<Word, n> join(select(so_far.left, own + n, own));
+    for_each_number<N>([&](int word) {
+      *reinterpret_cast<Lanes<Word, n>*>(merged + word * block_sites<Word>) =
+          join(so_far.load(earlier, word), more.load(later, word));
+    });
+    so_far.a = so_far.b = merged;
+    so_far.sources = own;
+    so_far.left = more.left;
+  }
+  found = so_far;
 }
 
 /// Loads any n sites. Those of one step from a pack mostly lie in two packs: one shuffle a word.
@@ -143,36 +179,29 @@ template <int N, int n, class Word>
   requires(n > 1)
 KEEL_INLINE Words<Word, n, N> load_words(const SiteView<const Word>& array,
                                          const Lanes<int, n>& sites, int copy) {
-  using Values = Lanes<Word, n>;
-  const Lanes<int, n> packs = sites & ~(n - 1);
-  const int first = packs[0];
-  const auto elsewhere = packs != first;
-  const int second = any_of(elsewhere) ? packs[find_first_set(elsewhere) % n] : first;
-  const Word* a = word_address(array, N, first, copy, 0, n);
-  const Word* b = word_address(array, N, second, copy, 0, n);
-  Lanes<int, n> sources = select(elsewhere, sites - second + n, sites - first);
-  alignas(Values) Word merged[N * block_sites<Word>];
-  if (any_of(elsewhere && packs != second)) [[unlikely]] {
-    merge_packs<n>(array, N, sites, copy, merged);
-    a = b = merged;
-    sources = Lanes<int, n>([](auto i) { return static_cast<int>(i); });
+  TwoPacks<Word, n> found(array, N, sites, copy, 0, typename TwoPacks<Word, n>::Mask(true));
+  alignas(Lanes<Word, n>) Word merged[N * block_sites<Word>];
+  if (any_of(found.left)) [[unlikely]] {
+    TwoPacks<Word, n> all = found;  // A copy, so that the usual case stays in registers.
+    merge_packs<N>(array, sites, copy, all, merged);
+    found = all;
   }
-  const Shuffle<Word, n> shuffle(sources);
+  const Shuffle<Word, n> shuffle(found.sources);
   Words<Word, n, N> words;
-  for_each_number<N>([&](int word) {
-    words[word] = shuffle(*reinterpret_cast<const Values*>(a + word * block_sites<Word>),
-                          *reinterpret_cast<const Values*>(b + word * block_sites<Word>));
-  });
+  for_each_number<N>([&](int word) { words[word] = found.load(shuffle, word); });
   return words;
 }
 #endif
+
+KEEL_INLINE View<const int> neighbour_row(const SiteMap& map, int parity, int direction) {
+  return map.neighbours.sub(Index{parity * 8 + direction} * map.stride, map.stride);
+}
 
 /// The table's entries, with their `wraps` bits, for the n sites `at`: an int for a whole pack.
 template <int n, class At>
 KEEL_INLINE Lanes<int, n> neighbour_entries(const SiteMap& map, int parity, int direction,
                                             const At& at) {
-  const View<const int> row =
-      map.neighbours.sub(Index{parity * 8 + direction} * map.stride, map.stride);
+  const View<const int> row = neighbour_row(map, parity, direction);
   if constexpr (n == 1) {
     return row[at];
   } else if constexpr (std::is_same_v<At, int>) {

@@ -52,9 +52,11 @@ class SiteArray {
   /// Fills every ghost of an array with both parities, if it may have changed. Collective.
   void refresh_halo() const;
 
-  /// Kernels that read no ghost may be queued between these two. Collective.
-  void start_exchange(const HaloPlan& plan) const;
-  void finish_exchange(const HaloPlan& plan) const;
+  /// For a kernel that puts something else than the field's values in the ghosts.
+  SiteView<Word> borrow_ghosts() const {
+    halo_is_fresh_ = false;
+    return {data_.view(), copies_};
+  }
 
   /// Values on the host are ordered [site][copy][word]. Sites are a run of in_file_order().
   std::vector<Word> read_sites(Index first, Index count) const;

@@ -1,3 +1,4 @@
+#include "keel/lattice/post.hpp"
 #include "keel/lattice/site.hpp"
 #include "keel/runtime/ranks.hpp"
 
@@ -23,25 +24,6 @@ struct MoveSites {
   }
 };
 
-/// The buffers of the one exchange that can be under way.
-struct Post {
-  Buffer<std::byte> outgoing{"lattice halo"};
-  Buffer<std::byte> incoming{"lattice halo"};
-  Exchange exchange;
-};
-
-namespace {
-
-std::vector<Exchange::Message> in_words(std::vector<Exchange::Message> messages, Index per_site) {
-  for (Exchange::Message& message : messages) {
-    message.offset *= per_site;
-    message.count *= per_site;
-  }
-  return messages;
-}
-
-}  // namespace
-
 template <class Word>
 SiteArray<Word>::SiteArray(Lattice lattice, const char* name, int words, int copies, int parities)
     : lattice_(std::move(lattice)),
@@ -59,29 +41,13 @@ void SiteArray<Word>::move(View<const int> sites, View<Word> list, bool into_arr
 }
 
 template <class Word>
-void SiteArray<Word>::start_exchange(const HaloPlan& plan) const {
-  Post& post = lattice_->workspace<Post>();
-  const Index per_site = words_ * copies_;
-  post.outgoing.reset(plan.sent.size() * per_site * bytes_of<Word>);
-  post.incoming.reset(plan.filled.size() * per_site * bytes_of<Word>);
-  const View<Word> outgoing = post.outgoing.view().as<Word>();
-  move(plan.sent.view(), outgoing, false);
-  post.exchange.start(outgoing, in_words(plan.sends, per_site), post.incoming.view().as<Word>(),
-                      in_words(plan.receives, per_site));
-}
-
-template <class Word>
-void SiteArray<Word>::finish_exchange(const HaloPlan& plan) const {
-  Post& post = lattice_->workspace<Post>();
-  post.exchange.finish();
-  move(plan.filled.view(), post.incoming.view().as<Word>(), true);
-}
-
-template <class Word>
 void SiteArray<Word>::refresh_halo() const {
   if (halo_is_fresh_ || !lattice_->is_split()) return;
-  start_exchange(lattice_->whole_halo());
-  finish_exchange(lattice_->whole_halo());
+  const HaloPlan& plan = lattice_->whole_halo();
+  Post& post = Post::of(*lattice_);
+  move(plan.sent.view(), post.outgoing<Word>(plan.sent.size(), words_ * copies_), false);
+  post.start(plan.sends, plan.receives);
+  move(plan.filled.view(), post.finish<Word>(), true);
   halo_is_fresh_ = true;
 }
 

@@ -13,6 +13,7 @@ KEEL_INLINE void prefetch([[maybe_unused]] const void* address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 #elif !defined(KEEL_GPU_PASS)
   __builtin_prefetch(address, 0, 2);
+  asm volatile("");  // GCC drops the call of a function that only prefetches.
 #endif
 }
 
