@@ -43,10 +43,10 @@ void expect_same_fields(const fs::path& found, const fs::path& expected, double 
 }
 
 /// Writes random T21 fields t, vo and d in CDO's layout, for two times and three levels.
-void write_spectral_sample(const fs::path& path) {
+void write_spectral_sample(const fs::path& path, int format = 0) {
   int file = 0;
   std::array<int, 4> dimensions{};
-  nc_create(path.c_str(), 0, &file);
+  nc_create(path.c_str(), format, &file);
   nc_def_dim(file, "time", NC_UNLIMITED, &dimensions[0]);
   nc_def_dim(file, "lev", 3, &dimensions[1]);
   nc_def_dim(file, "nsp", spectral_size(21) / 2, &dimensions[2]);
@@ -138,17 +138,127 @@ TEST(SpectralFiles, KeepLevelsTimesAndAttributesThereAndBack) {
               HasSubstr("t, u, v"));
 }
 
-TEST(SpectralFiles, OneToFourRanksAgree) {
+TEST(SpectralFiles, AnyNumberOfRanksWritesTheSameBytes) {
   const Folder folder;
   write_spectral_sample(folder / "in.nc");
   transform_file(folder, {"inverse", "in.nc", "grid.nc", "--derivatives"});
-  transform_file(folder, {"direct", "grid.nc", "back.nc"});
+  transform_file(folder, {"direct", "grid.nc", "back.nc", "--precision", "single"});
   for (const int ranks : {2, 3, 4}) {
     transform_file(folder, {"inverse", "in.nc", "a.nc", "--derivatives"}, ranks);
-    expect_same_fields(folder / "a.nc", folder / "grid.nc", 1e-13);
-    transform_file(folder, {"direct", "grid.nc", "b.nc"}, ranks);
-    expect_same_fields(folder / "b.nc", folder / "back.nc", 1e-13);
+    EXPECT_TRUE(read_file(folder / "a.nc") == read_file(folder / "grid.nc")) << ranks;
+    transform_file(folder, {"direct", "grid.nc", "b.nc", "--precision", "single"}, ranks);
+    EXPECT_TRUE(read_file(folder / "b.nc") == read_file(folder / "back.nc")) << ranks;
   }
+}
+
+TEST(SpectralFiles, RanksTakeTurnsAtNetcdf4) {
+  const Folder folder;
+  write_spectral_sample(folder / "three.nc");
+  write_spectral_sample(folder / "four.nc", NC_NETCDF4);
+  transform_file(folder, {"inverse", "three.nc", "expected.nc"});
+  transform_file(folder, {"inverse", "four.nc", "grid.nc"}, 3);
+  EXPECT_EQ(start_of_file(folder / "grid.nc", 4), "\x89HDF");
+  expect_same_fields(folder / "grid.nc", folder / "expected.nc", 0);
+}
+
+/// Adds a variable of doubles, with the dimensions of `model` and `factor` times its values.
+void add_multiple(const fs::path& path, const char* name, const char* model, double factor,
+                  const std::map<std::string, std::string>& attributes = {}) {
+  const std::vector<int> dimensions = Netcdf(path).find_variable(model)->dimensions;
+  edit_header(path, [&](int file) {
+    int id = 0;
+    nc_def_var(file, name, NC_DOUBLE, static_cast<int>(dimensions.size()), dimensions.data(), &id);
+    for (const auto& [key, text] : attributes)
+      nc_put_att_text(file, id, key.c_str(), text.size(), text.data());
+  });
+  const std::vector<double> original = values_of(path, model);
+  overwrite(path, name, [&](auto& values) {
+    std::ranges::transform(original, values.begin(), [&](double value) { return factor * value; });
+  });
+}
+
+TEST(SpectralFiles, EveryVectorOfAFileGoesThroughItsCurlAndDivergence) {
+  const Folder folder;
+  const fs::path grid = folder / "grid.nc";
+  write_spectral_sample(folder / "in.nc");
+  transform_file(folder, {"inverse", "in.nc", "grid.nc", "--grid", "F16"});
+  add_multiple(grid, "v10", "v", 2);
+  add_multiple(grid, "u10", "u", 2, {{"units", "m/s"}});
+  add_multiple(grid, "ua", "u", 4);
+  add_multiple(grid, "va", "v", 4);
+  add_multiple(grid, "ewss", "u", 8, {{"long_name", "Eastward turbulent surface stress"}});
+  add_multiple(grid, "nsss", "v", 8, {{"long_name", "Northward turbulent surface stress"}});
+  add_multiple(grid, "u_std", "t", 1);
+  add_multiple(grid, "v_std", "t", 1);
+  transform_file(folder, {"direct", "grid.nc", "back.nc"});
+  transform_file(folder, {"inverse", "back.nc", "again.nc"});
+  const auto error = [&](const char* file, const std::string& name, const char* original,
+                         const char* model, double factor) {
+    std::vector<double> expected = values_of(folder / original, model);
+    for (double& value : expected) value *= factor;
+    return relative_error(values_of(folder / file, name), expected);
+  };
+  for (const auto& [suffix, factor] :
+       {std::pair<std::string, int>{"", 1}, {"10", 2}, {"_ua", 4}, {"_ewss", 8}}) {
+    EXPECT_LT(error("back.nc", "vo" + suffix, "in.nc", "vo", factor), 1e-13) << suffix;
+    EXPECT_LT(error("back.nc", "d" + suffix, "in.nc", "d", factor), 1e-13) << suffix;
+    EXPECT_LT(error("again.nc", "v" + suffix, "grid.nc", "v", factor), 1e-13) << suffix;
+  }
+  EXPECT_LT(error("back.nc", "u_std", "in.nc", "t", 1), 1e-13);
+  const Netcdf again(folder / "again.nc");
+  EXPECT_EQ(again.text(again.find_variable("u10")->id, "units"), "m/s");
+
+  for (const char* name : {"first", "second"}) {
+    add_multiple(grid, (name + std::string("_x")).c_str(), "u", 1,
+                 {{"standard_name", "eastward_wind"}});
+    add_multiple(grid, (name + std::string("_y")).c_str(), "v", 1,
+                 {{"standard_name", "northward_wind"}});
+  }
+  EXPECT_THAT(refusal_of(folder, {"direct", "grid.nc", "a.nc"}), HasSubstr("u_NAME and v_NAME"));
+  transform_file(folder, {"direct", "grid.nc", "a.nc", "--scalars"});
+  EXPECT_EQ(values_of(folder / "a.nc", "first_x"), values_of(folder / "a.nc", "u"));
+}
+
+TEST(SpectralFiles, ValuesOutsideTheValidRangeAreMissing) {
+  const Folder folder;
+  write_spectral_sample(folder / "in.nc");
+  transform_file(folder, {"inverse", "in.nc", "grid.nc", "--grid", "F16"});
+  edit_header(folder / "grid.nc", [](int file) {
+    int id = 0;
+    nc_inq_varid(file, "t", &id);
+    nc_put_att_double(file, id, "valid_range", NC_DOUBLE, 2, std::array{-900.0, 900.0}.data());
+  });
+  transform_file(folder, {"direct", "grid.nc", "back.nc"});
+  overwrite(folder / "grid.nc", "t", [](auto& values) { values[5] = -999; });
+  EXPECT_THAT(refusal_of(folder, {"direct", "grid.nc", "a.nc"}),
+              HasSubstr("the first at position 5"));
+}
+
+TEST(SpectralFiles, PackedValuesFollowTheCfConventions) {
+  const Folder folder;
+  using Attribute = std::tuple<const char*, int, double>;
+  // The values of the stored shorts -2, 10, 20 and 30, with -1 for a missing one.
+  const auto unpacked = [&](const std::vector<Attribute>& attributes, bool is_unsigned = false) {
+    folder.write("packed.nc", "");
+    Netcdf out(folder / "packed.nc", Netcdf::Writing::small_variables);
+    const auto variable = out.add_variable("x", NC_SHORT, {out.add_dimension({"i", 4, false})});
+    for (const auto& [name, type, value] : attributes) out.set(variable.id, name, type, value);
+    if (is_unsigned) out.set(variable.id, "_Unsigned", "true");
+    nc_enddef(out.id());
+    std::vector<double> values{-2, 10, 20, 30};
+    out.write_record(variable, {}, 0, values);
+    out.close();
+    Netcdf(folder / "packed.nc").read_record(variable, 1, 0, values);
+    std::ranges::replace_if(values, [](double value) { return std::isnan(value); }, -1);
+    return values;
+  };
+  const Attribute doubled{"scale_factor", NC_FLOAT, 2};
+  EXPECT_THAT(unpacked({doubled, {"valid_min", NC_SHORT, 10}, {"valid_max", NC_SHORT, 20}}),
+              ElementsAre(-1, 20, 40, -1));
+  EXPECT_THAT(unpacked({doubled, {"valid_max", NC_FLOAT, 20}}), ElementsAre(-4, 20, -1, -1));
+  EXPECT_THAT(unpacked({{"scale_factor", NC_FLOAT, -2}, {"valid_min", NC_FLOAT, -20}}),
+              ElementsAre(4, -20, -1, -1));
+  EXPECT_THAT(unpacked({{"missing_value", NC_SHORT, 20}}, true), ElementsAre(65534, 10, -1, 30));
 }
 
 TEST(SpectralFiles, AGridMayStartInTheSouthAndAtAnyMeridian) {
@@ -349,6 +459,56 @@ TEST(SpectralGrib, WindsAreKnownByTheBareCodesThatCdoWrites) {
       EXPECT_EQ(found[i].number(key), expected[i].number("paramId"));
       EXPECT_EQ(found[i].values(), expected[i].values());
     }
+  }
+}
+
+TEST(SpectralGrib, AnyNumberOfRanksWritesTheSameBytes) {
+  const Folder folder;
+  write_grib_sample(folder / "in.grib", 2);
+  append_to_file(folder / "in.grib", std::string(300, '\0'));
+  append_message(folder / "in.grib", *GribMessage::sample("reduced_gg_pl_32_grib1"));
+  append_message(folder / "in.grib", *GribMessage::sample("sh_ml_grib1"));
+  for (const int ranks : {1, 3}) {
+    const std::string name = std::to_string(ranks);
+    transform_file(folder, {"inverse", "in.grib", name + ".grid"}, ranks);
+    transform_file(folder, {"direct", name + ".grid", name + ".back"}, ranks);
+  }
+  EXPECT_EQ(messages_of(folder / "3.back").size(), 8);
+  EXPECT_TRUE(read_file(folder / "1.grid") == read_file(folder / "3.grid"));
+  EXPECT_TRUE(read_file(folder / "1.back") == read_file(folder / "3.back"));
+}
+
+TEST(SpectralGrib, WindsNearTheGroundAreVectorsAndOtherVectorsAreRefused) {
+  for (const int edition : {1, 2}) {
+    const Folder folder;
+    write_grib_sample(folder / "in.grib", edition);
+    transform_file(folder, {"inverse", "in.grib", "grid.grib"});
+    transform_file(folder, {"direct", "grid.grib", "expected.grib"});
+    const auto write_pairs = [&](const std::vector<long>& eastward) {
+      folder.write("pairs.grib", "");
+      const std::vector<GribMessage> winds = messages_of(folder / "grid.grib");
+      for (std::size_t i = 0; i < 2 * eastward.size(); ++i) {
+        GribMessage message = GribMessage::sample("reduced_gg_sfc_grib" + std::to_string(edition))
+                                  ->on_grid(winds[i].grid());
+        message.set("paramId", eastward[i / 2] + static_cast<long>(i % 2));
+        message.set_values(winds[i].values());
+        append_message(folder / "pairs.grib", message);
+      }
+    };
+    write_pairs({165, 228246});
+    transform_file(folder, {"direct", "pairs.grib", "back.grib"});
+    const std::vector<GribMessage> expected = messages_of(folder / "expected.grib");
+    std::vector<std::string> names;
+    for (const GribMessage& message : messages_of(folder / "back.grib")) {
+      EXPECT_LT(relative_error(message.values(), expected[names.size()].values()), 2e-6);
+      names.push_back(message.text("shortName") + message.text("level"));
+    }
+    EXPECT_THAT(names, ElementsAre("vo10", "d10", "vo100", "d100"));
+    write_pairs({162071});
+    EXPECT_THAT(refusal_of(folder, {"direct", "pairs.grib", "a.grib"}),
+                HasSubstr("viwve and viwvn make a vector"));
+    transform_file(folder, {"direct", "pairs.grib", "a.grib", "--scalars"});
+    EXPECT_EQ(messages_of(folder / "a.grib")[1].text("shortName"), "viwvn");
   }
 }
 

@@ -66,8 +66,7 @@ TEST(RingTransform, IsRightForEveryKindOfLength) {
 }
 
 template <class Real>
-void compare_walks(double tolerance) {
-  constexpr int fields = 27;
+void compare_walks(int fields, double tolerance) {
   const Distribution distribution(Grid::named("O100"), 150, 7, true);
   std::array<std::vector<Real>, 2> waves;
   std::array<std::vector<double>, 2> terms;
@@ -89,8 +88,10 @@ void compare_walks(double tolerance) {
 
 TEST(LegendreTransform, TheWalkOfTheGpuAgreesWithThatOfTheCpu) {
   if (device().is_gpu) GTEST_SKIP() << "only the CPU can take both walks";
-  compare_walks<double>(1e-13);
-  compare_walks<float>(2e-7);
+  for (const int fields : {5, 27}) {
+    compare_walks<double>(fields, 1e-13);
+    compare_walks<float>(fields, 2e-7);
+  }
 }
 
 }  // namespace

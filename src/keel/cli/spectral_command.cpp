@@ -36,11 +36,16 @@ void add_conversion(CommandLine& commands, CLI::App& parent, bool inverse) {
     command.add_flag("--derivatives", conversion->derivatives,
                      "Also write northward (_dns) and eastward (_dew) derivatives");
   } else {
-    command.add_option("--truncation", conversion->truncation,
-                       "By default the file's, or the usual one for its grid");
+    command
+        .add_option("-t,--truncation", conversion->truncation,
+                    "Such as 42 or T42; by default the file's, or the usual one for its grid")
+        ->transform(
+            [](const std::string& text) { return text.substr(text.starts_with('T') ? 1 : 0); });
   }
   command.add_option("--radius", conversion->radius,
                      "In metres; by default the file's, or 6371229");
+  command.add_flag("--scalars", conversion->scalars,
+                   "Take every field for a scalar: winds, vorticity and divergence too");
   add_precision_option(command, conversion->single_precision);
 }
 

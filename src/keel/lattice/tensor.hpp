@@ -3,8 +3,8 @@
 
 #include <type_traits>
 
+#include "keel/runtime/complex.hpp"
 #include "keel/runtime/math.hpp"
-#include "keel/solve/complex.hpp"
 
 namespace keel::lattice {
 

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "keel/output/files.hpp"
+#include "keel/output/netcdf_packing.hpp"
 #include "keel/runtime/sizes.hpp"
 
 namespace keel {
@@ -283,30 +284,40 @@ Index Netcdf::record_count(const Variable& variable, int inner) const {
   return count;
 }
 
-void Netcdf::read_record(const Variable& variable, int inner, Index record,
-                         std::span<double> values) const {
+std::vector<Index> Netcdf::outer_lengths(const Variable& variable, int inner) const {
   std::vector<Index> outer(variable.dimensions.size() - inner);
   for (std::size_t i = 0; i < outer.size(); ++i)
     outer[i] = dimension(variable.dimensions[i]).length;
-  const Slab slab(*this, variable, outer, record);
+  return outer;
+}
+
+void Netcdf::read_record(const Variable& variable, int inner, Index record,
+                         std::span<double> values) const {
+  const Slab slab(*this, variable, outer_lengths(variable, inner), record);
   check(nc_get_vara_double(id_, variable.id, slab.start.data(), slab.count.data(), values.data()),
         variable.name);
+  unpack_values(*this, variable, values);
+}
 
-  std::vector<double> marks = numbers(variable.id, "_FillValue");
-  if (marks.empty()) {
-    marks = {variable.type == NC_SHORT ? NC_FILL_SHORT
-             : variable.type == NC_INT ? NC_FILL_INT
-                                       : NC_FILL_DOUBLE};
-  }
-  for (const double mark : numbers(variable.id, "missing_value")) {
-    marks.push_back(variable.type == NC_FLOAT ? static_cast<float>(mark) : mark);
-  }
-  const std::vector<double> scale = numbers(variable.id, "scale_factor");
-  const std::vector<double> offset = numbers(variable.id, "add_offset");
-  for (double& value : values) {
-    if (std::ranges::count(marks, value) > 0) value = NAN;
-    if (!scale.empty()) value *= scale[0];
-    if (!offset.empty()) value += offset[0];
+void Netcdf::copy_values(const Variable& variable, const Netcdf& source, const Variable& original) {
+  const int rank = static_cast<int>(original.dimensions.size());
+  const Index total = source.record_count(original, 0);
+  if (total == 0) return;
+  int inner = rank;
+  while (inner > 1 && total / source.record_count(original, inner) > 1 << 20) --inner;
+  const Index count = total / source.record_count(original, inner);
+  std::size_t value_bytes = 0;
+  check(nc_inq_type(id_, variable.type, nullptr, &value_bytes), variable.name);
+  std::vector<std::byte> values(count * value_bytes);
+  for (Index record = 0; record < total / count; ++record) {
+    const Slab slab(source, original, source.outer_lengths(original, inner), record);
+    source.check(
+        nc_get_vara(source.id_, original.id, slab.start.data(), slab.count.data(), values.data()),
+        original.name);
+    const int code =
+        nc_put_vara(id_, variable.id, slab.start.data(), slab.count.data(), values.data());
+    if (variable.type == NC_STRING) nc_free_string(count, reinterpret_cast<char**>(values.data()));
+    check(code, variable.name);
   }
 }
 

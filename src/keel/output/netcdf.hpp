@@ -80,13 +80,20 @@ class Netcdf {
   /// A variable is a list of records, each of which spans its last `inner` dimensions.
   Index record_count(const Variable& variable, int inner) const;
 
-  /// Unpacks the values, and gives NaN for missing ones.
+  /// The lengths of the dimensions that count the records.
+  std::vector<Index> outer_lengths(const Variable& variable, int inner) const;
+
+  /// Unpacks the values, and gives NaN for those that are missing or outside the valid range.
   void read_record(const Variable& variable, int inner, Index record,
                    std::span<double> values) const;
 
-  /// `outer` gives the lengths of the dimensions that count the records.
+  /// `outer` gives the outer_lengths() that the variable will have.
+
   void write_record(const Variable& variable, const std::vector<Index>& outer, Index record,
                     std::span<const double> values);
+
+  /// Gives a variable the values of one of the same type and shape, a few megabytes at a time.
+  void copy_values(const Variable& variable, const Netcdf& source, const Variable& original);
 
   int add_dimension(const Dimension& dimension);
   Variable add_variable(const std::string& name, int type, const std::vector<int>& dimensions);

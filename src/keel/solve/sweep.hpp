@@ -14,11 +14,11 @@
 #include <vector>
 
 #include "keel/runtime/array.hpp"
+#include "keel/runtime/complex.hpp"
 #include "keel/runtime/launch.hpp"
 #include "keel/runtime/memory.hpp"
 #include "keel/runtime/ranks.hpp"
 #include "keel/runtime/reduce.hpp"
-#include "keel/solve/complex.hpp"
 
 namespace keel::solve {
 

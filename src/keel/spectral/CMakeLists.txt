@@ -8,8 +8,9 @@ keel_add_layer(spectral
 if(KEEL_PROGRAM)
   keel_add_layer(spectral_tools
     SOURCES tools/benchmark.cpp tools/converter.cpp tools/engine.cpp tools/files.cpp tools/grib.cpp
-            tools/grib_conversion.cpp tools/netcdf_conversion.cpp
-            tools/netcdf_fields.cpp tools/netcdf_output.cpp tools/noise.kernels.cpp
+            tools/grib_conversion.cpp tools/grib_jobs.cpp tools/netcdf_conversion.cpp
+            tools/netcdf_fields.cpp tools/netcdf_jobs.cpp tools/netcdf_output.cpp
+            tools/netcdf_records.cpp tools/noise.kernels.cpp tools/vectors.cpp
     PUBLIC keel::spectral keel::driver keel::netcdf
     PRIVATE eccodes)
 endif()

@@ -1,25 +1,10 @@
-// Complex numbers whose parts may be SIMD packs.
+// Products of complex numbers, which may be SIMD packs, with factors that are the same in all
+// lanes.
 #pragma once
 
-#include "keel/runtime/portability.hpp"
+#include "keel/runtime/complex.hpp"
 
 namespace keel::spectral {
-
-template <class T>
-struct alignas(2 * sizeof(T)) Complex {
-  T re;
-  T im;
-};
-
-template <class T>
-KEEL_INLINE Complex<T> operator+(const Complex<T>& a, const Complex<T>& b) {
-  return {a.re + b.re, a.im + b.im};
-}
-
-template <class T>
-KEEL_INLINE Complex<T> operator-(const Complex<T>& a, const Complex<T>& b) {
-  return {a.re - b.re, a.im - b.im};
-}
 
 template <class T, class Factor>
 KEEL_INLINE Complex<T> operator*(const Complex<T>& a, const Complex<Factor>& b) {
@@ -29,11 +14,6 @@ KEEL_INLINE Complex<T> operator*(const Complex<T>& a, const Complex<Factor>& b) 
 template <class T, class Factor>
 KEEL_INLINE Complex<T> scaled(const Complex<T>& a, const Factor& factor) {
   return {a.re * factor, a.im * factor};
-}
-
-template <class T>
-KEEL_INLINE Complex<T> conjugate(const Complex<T>& a) {
-  return {a.re, -a.im};
 }
 
 template <class T>

@@ -83,6 +83,12 @@ struct Spectra {
   SpectralFields<T> divergence;
   SpectralFields<T> scalars;
 
+  /// Cuts one array into the groups, in the order above.
+  static Spectra packed(const SpectralFields<T>& all, int wind_levels, int scalar_count) {
+    return {all.slice(0, wind_levels), all.slice(wind_levels, wind_levels),
+            all.slice(2 * wind_levels, scalar_count)};
+  }
+
   operator Spectra<const T>() const
     requires(!std::is_const_v<T>)
   {

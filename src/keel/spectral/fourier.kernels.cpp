@@ -61,7 +61,7 @@ struct RingTile {
       up[r] = up[r] * up_factor;
       down[r] = down[r] * down_factor;
       up_factor = up_factor * turn;
-      down_factor = down_factor * conjugate(turn);
+      down_factor = down_factor * conj(turn);
     }
   }
 
@@ -108,7 +108,7 @@ struct RingTile {
           odd = scaled(times_i(odd), Real(folded_wave(j, t)));
         }
         const Value positive = even + times_i(odd);
-        const Value negative = conjugate(even) + times_i(conjugate(odd));
+        const Value negative = conj(even) + times_i(conj(odd));
         up[t] = 2 * t < Residues ? positive : negative;
         down[(Residues - t) % Residues] = 2 * t < Residues ? negative : positive;
       }
@@ -158,7 +158,7 @@ struct RingTile {
         // The sums have the exponent's sign of the way to points, so wave m is found at -m.
         const Value& mirrored = down[(Residues - t) % Residues];
         const Value positive = 2 * t < Residues ? mirrored : up[t];
-        const Value negative = conjugate(2 * t < Residues ? up[t] : mirrored);
+        const Value negative = conj(2 * t < Residues ? up[t] : mirrored);
         Value even = scaled(positive + negative, factor);
         Value odd = scaled(times_i(negative - positive), odd_factor);
         if (kernel.scaling.eastward) {

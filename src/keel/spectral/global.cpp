@@ -1,6 +1,8 @@
 #include "keel/spectral/global.hpp"
 
 #include <algorithm>
+#include <memory>
+#include <numeric>
 #include <vector>
 
 #include "keel/runtime/exchange.hpp"
@@ -11,16 +13,28 @@
 namespace keel::spectral {
 namespace {
 
-template <class T>
-T& value_of(const SpectralFields<T>& fields, Index i, int field) {
-  return fields.memory.data[i * fields.stride + field];
+/// Calls `work(values, count)` on runs that make up a part of some fields, in the order of a
+/// message: [value][field].
+template <class T, class Work>
+void for_each_run(const SpectralFields<T>& fields, const Interval& part,
+                  std::span<const int> chosen, const Work& work) {
+  for (Index i = part.first; i < part.end; ++i) {
+    for (const int field : chosen) work(fields.memory.data + i * fields.stride + field, 1);
+  }
 }
 
-template <class T>
-T& value_of(const GridFields<T>& fields, Index i, int field) {
-  if (i < fields.nproma) return fields.memory.data[field * fields.nproma + i];
-  return fields.memory
-      .data[i / fields.nproma * fields.block_stride + field * fields.nproma + i % fields.nproma];
+/// The same as [field][point].
+template <class T, class Work>
+void for_each_run(const GridFields<T>& fields, const Interval& part, std::span<const int> chosen,
+                  const Work& work) {
+  for (const int field : chosen) {
+    for (Index i = part.first, count = 0; i < part.end; i += count) {
+      count = std::min(fields.nproma - i % fields.nproma, part.end - i);
+      work(fields.memory.data + i / fields.nproma * fields.block_stride + field * fields.nproma +
+               i % fields.nproma,
+           count);
+    }
+  }
 }
 
 /// The parts of a whole field that make up a rank's share.
@@ -83,21 +97,17 @@ class Traffic {
 
   template <class Work>
   void for_each_of_whole(const Work& work) const {
+    std::vector<int> all(whole_.count);
+    std::iota(all.begin(), all.end(), 0);
     for (const std::vector<Interval>& share : parts_) {
-      for (int field = 0; field < whole_.count; ++field) {
-        for (const Interval& part : share) {
-          for (Index i = part.first; i < part.end; ++i) work(value_of(whole_, i, field));
-        }
-      }
+      for (const Interval& part : share) for_each_run(whole_, part, all, work);
     }
   }
 
   template <class Work>
   void for_each_of_shares(const Work& work) const {
     for (const std::vector<int>& fields : owned_) {
-      for (const int field : fields) {
-        for (Index i = 0; i < share_size_; ++i) work(value_of(shares_, i, field));
-      }
+      if (!fields.empty()) for_each_run(shares_, {0, share_size_}, fields, work);
     }
   }
 
@@ -112,17 +122,26 @@ class Traffic {
   Index share_size_ = 0;
 };
 
-template <class Real>
-std::vector<Real> all_to_all(std::vector<Real> outgoing,
-                             const std::vector<Exchange::Message>& sends,
-                             const std::vector<Exchange::Message>& receives) {
-  if (ranks::size() == 1) return outgoing;
-  const Buffer<Real> from("whole fields", outgoing);
-  Buffer<Real> to("whole fields", receives.back().offset + receives.back().count);
-  Exchange exchange;
-  exchange.start(from.view(), sends, to.view(), receives);
-  exchange.finish();
-  return download(to.view());
+/// `read` and `write` take a function, and call it on each run that is sent or received.
+template <class Real, class Read, class Write>
+void all_to_all(const Read& read, const std::vector<Exchange::Message>& sends, const Write& write,
+                const std::vector<Exchange::Message>& receives) {
+  const auto room_for = [](const std::vector<Exchange::Message>& messages) {
+    return std::make_unique_for_overwrite<Real[]>(messages.back().offset + messages.back().count);
+  };
+  auto values = room_for(sends);
+  Real* next = values.get();
+  read([&](const Real* run, Index count) { next = std::copy_n(run, count, next); });
+  if (ranks::size() > 1) {
+    auto received = room_for(receives);
+    const std::span<Real> room(received.get(), receives.back().offset + receives.back().count);
+    exchange_host_bytes(std::as_bytes(std::span(values.get(), next)), sends,
+                        std::as_writable_bytes(room), receives, sizeof(Real));
+    values = std::move(received);
+  }
+  next = values.get();
+  write(
+      [&](Real* run, Index count) { std::copy_n(std::exchange(next, next + count), count, run); });
 }
 
 }  // namespace
@@ -131,22 +150,16 @@ template <template <class> class Fields, class Real>
 void scatter(const Distribution& distribution, std::span<const int> owners,
              const Fields<const Real>& whole, const Fields<Real>& shares) {
   const Traffic traffic(distribution, owners, whole, shares);
-  std::vector<Real> values;
-  traffic.for_each_of_whole([&](Real value) { values.push_back(value); });
-  values = all_to_all(std::move(values), traffic.of_whole, traffic.of_shares);
-  auto next = values.begin();
-  traffic.for_each_of_shares([&](Real& value) { value = *next++; });
+  all_to_all<Real>([&](const auto& work) { traffic.for_each_of_whole(work); }, traffic.of_whole,
+                   [&](const auto& work) { traffic.for_each_of_shares(work); }, traffic.of_shares);
 }
 
 template <template <class> class Fields, class Real>
 void gather(const Distribution& distribution, std::span<const int> owners,
             const Fields<const Real>& shares, const Fields<Real>& whole) {
   const Traffic traffic(distribution, owners, whole, shares);
-  std::vector<Real> values;
-  traffic.for_each_of_shares([&](Real value) { values.push_back(value); });
-  values = all_to_all(std::move(values), traffic.of_shares, traffic.of_whole);
-  auto next = values.begin();
-  traffic.for_each_of_whole([&](Real& value) { value = *next++; });
+  all_to_all<Real>([&](const auto& work) { traffic.for_each_of_shares(work); }, traffic.of_shares,
+                   [&](const auto& work) { traffic.for_each_of_whole(work); }, traffic.of_whole);
 }
 
 template void scatter(const Distribution&, std::span<const int>, const SpectralFields<const float>&,

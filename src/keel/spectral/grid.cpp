@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <climits>
 #include <cmath>
 #include <numbers>
+#include <span>
 
 #include "keel/runtime/error.hpp"
 
@@ -22,17 +24,54 @@ void check_hemisphere(Index rings) {
               fmt::format("Use from 1 to {}.", most_rings_per_hemisphere));
 }
 
+/// Rings whose recurrences run side by side, which hides the wait for each division.
+constexpr int rings_at_once = 32;
+using RingValues = std::array<double, rings_at_once>;
+
 /// The Legendre polynomial of this degree at cos(colatitude), and its derivative in colatitude.
 /// Recurring on differences keeps the digits that the cosine loses near a pole.
-std::pair<double, double> legendre_polynomial(int degree, double colatitude) {
-  const double below_one = 2 * std::pow(std::sin(colatitude / 2), 2);
-  double value = 1;
-  double rise = 0;
+std::pair<RingValues, RingValues> legendre_polynomial(int degree, const RingValues& colatitudes) {
+  RingValues below_one;
+  RingValues value;
+  RingValues rise{};
+  value.fill(1);
+  for (int i = 0; i < rings_at_once; ++i)
+    below_one[i] = 2 * std::pow(std::sin(colatitudes[i] / 2), 2);
   for (int n = 0; n < degree; ++n) {
-    rise = (n * rise - (2 * n + 1) * below_one * value) / (n + 1);
-    value += rise;
+    for (int i = 0; i < rings_at_once; ++i) {
+      rise[i] = (n * rise[i] - (2 * n + 1) * below_one[i] * value[i]) / (n + 1);
+      value[i] += rise[i];
+    }
   }
-  return {value, degree * (rise - below_one * value) / std::sin(colatitude)};
+  for (int i = 0; i < rings_at_once; ++i)
+    rise[i] = degree * (rise[i] - below_one[i] * value[i]) / std::sin(colatitudes[i]);
+  return {value, rise};
+}
+
+/// Finds up to rings_at_once latitudes of the northern hemisphere, from ring `first`.
+void find_latitudes(int rings, int first, std::span<Latitude> latitudes) {
+  RingValues colatitudes;
+  for (int i = 0; i < rings_at_once; ++i) {
+    const double guess =
+        std::numbers::pi * (std::min(first + i, rings / 2 - 1) + 0.75) / (rings + 0.5);
+    colatitudes[i] = guess + 1 / (8 * std::pow(rings + 0.5, 2) * std::tan(guess));
+  }
+  // Newton's method. The last step is below the rounding of the angle, so it is added afterwards.
+  for (bool done = false; !done;) {
+    const auto [values, slopes] = legendre_polynomial(rings, colatitudes);
+    done = true;
+    for (std::size_t i = 0; i < latitudes.size(); ++i) {
+      const double step = -values[i] / slopes[i];
+      if (std::abs(step) > 1e-14 * colatitudes[i]) {
+        colatitudes[i] += step;
+        done = false;
+        continue;
+      }
+      const long double root = static_cast<long double>(colatitudes[i]) + step;
+      latitudes[i] = {static_cast<double>(std::cos(root)), static_cast<double>(std::sin(root)),
+                      1 / (slopes[i] * slopes[i])};
+    }
+  }
 }
 
 }  // namespace
@@ -93,7 +132,8 @@ Grid Grid::named(const std::string& name) {
     }
   }
   throw Error(Status::bad_input, fmt::format("unknown grid \"{}\"", name),
-              "Use O<N> for an octahedral or F<N> for a regular Gaussian grid, such as O48.");
+              "Use O<N> for an octahedral or F<N> for a regular Gaussian grid, such as O48. The "
+              "commands also know the classic N<N> of ecCodes.");
 }
 
 std::string Grid::name() const {
@@ -136,25 +176,21 @@ double Latitude::degrees() const { return std::atan2(sine, cosine) * 180 / std::
 std::vector<Latitude> gaussian_latitudes(int rings) {
   std::vector<Latitude> latitudes(rings);
 #pragma omp parallel for if (rings > 512)
+  for (int first = 0; first < rings / 2; first += rings_at_once) {
+    find_latitudes(rings, first,
+                   std::span(latitudes).subspan(first, std::min(rings_at_once, rings / 2 - first)));
+  }
   for (int ring = 0; ring < rings / 2; ++ring) {
-    double colatitude = std::numbers::pi * (ring + 0.75) / (rings + 0.5);
-    colatitude += 1 / (8 * std::pow(rings + 0.5, 2) * std::tan(colatitude));
-    // Newton's method. The last step is below the rounding of the angle, so it is added afterwards.
-    double step = 0;
-    double slope = 0;
-    do {
-      colatitude += step;
-      const auto [value, derivative] = legendre_polynomial(rings, colatitude);
-      slope = derivative;
-      step = -value / slope;
-    } while (std::abs(step) > 1e-14 * colatitude);
-    const long double root = static_cast<long double>(colatitude) + step;
-    const auto sine = static_cast<double>(std::cos(root));
-    latitudes[ring] = {sine, static_cast<double>(std::sin(root)), 1 / (slope * slope)};
     latitudes[rings - 1 - ring] = latitudes[ring];
-    latitudes[rings - 1 - ring].sine = -sine;
+    latitudes[rings - 1 - ring].sine = -latitudes[ring].sine;
   }
   return latitudes;
+}
+
+Latitude northernmost_latitude(int rings) {
+  Latitude latitude{};
+  find_latitudes(rings, 0, {&latitude, 1});
+  return latitude;
 }
 
 }  // namespace keel::spectral

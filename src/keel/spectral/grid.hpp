@@ -62,5 +62,6 @@ struct Latitude {
 
 /// From north to south.
 std::vector<Latitude> gaussian_latitudes(int rings);
+Latitude northernmost_latitude(int rings);
 
 }  // namespace keel::spectral

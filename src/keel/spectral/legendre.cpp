@@ -10,8 +10,6 @@
 namespace keel::spectral {
 namespace {
 
-constexpr int tile_rows = LegendreTiles<double, double, true>::rows;
-
 /// The logarithm of the factor by which P(n, m) has fallen between its turning point and a
 /// latitude nearer the pole, in the WKB approximation.
 double polar_decay(int n, int m, const Latitude& latitude) {
@@ -142,7 +140,8 @@ Legendre::Legendre(const Distribution& distribution, int rank, double negligible
   column_order_.assign(in_fair_order(order));
   seeds_.reset(seeds);
   const Buffer<double> device_cosines("latitudes", cosines);
-  for_each({.count = columns_.size() * device_cosines.size(), .bytes = seeds * bytes_of<double>},
+  for_each({.count = columns_.size() * device_cosines.size() / pack_size<double>(),
+            .bytes = seeds * bytes_of<double>},
            SowSeeds{basis(), device_cosines.view(), seeds_.view()});
   wait_for_device();
 }
@@ -164,13 +163,17 @@ void Legendre::multiply(View<const Parts<In>> in, View<Parts<Out>> out, int fiel
   if (walk_ == Walk::panels) {
     return multiply_panels<In, Out, ToWaves>(basis(), column_order_.view(), from, to, width, bytes);
   }
-  using Kernel = LegendreTiles<In, Out, ToWaves>;
   const View<const ProductTile> tiles = (ToWaves ? pair_tiles_ : term_tiles_).view();
-  const int teams = ceil_div(width, Kernel::columns);
-  const int columns = round_up(ceil_div(width, teams), 32);
-  for_each_tile({checked_int(tiles.size() * teams, "the number of tiles in a batch"), bytes,
-                 bytes_of<typename Kernel::Scratch>},
-                Kernel{basis(), tiles, from, to, width, Divisor(teams), columns});
+  const auto launch = [&]<int Columns>() {
+    using Kernel = LegendreTiles<In, Out, ToWaves, Columns>;
+    const int teams = ceil_div(width, Columns);
+    const int columns = round_up(ceil_div(width, teams), 32);
+    for_each_tile({checked_int(tiles.size() * teams, "the number of tiles in a batch"), bytes,
+                   bytes_of<typename Kernel::Scratch>},
+                  Kernel{basis(), tiles, from, to, width, Divisor(teams), columns});
+  };
+  width <= narrow_tile ? launch.template operator()<narrow_tile>()
+                       : launch.template operator()<wide_tile>();
 }
 
 template <class Real>

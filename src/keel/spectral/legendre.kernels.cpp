@@ -6,42 +6,49 @@
 namespace keel::spectral {
 
 KEEL_HD inline void SowSeeds::operator()(Index i) const {
-  const Column column = basis.columns[i / cosines.size()];
-  const int pair = static_cast<int>(i % cosines.size());
+  using Values = Pack<double>;
+  constexpr int width = lanes<double>;
+  const Column column = basis.columns[i * width / cosines.size()];
+  const int pair = static_cast<int>(i * width % cosines.size());
   if (pair >= column.seeded_pairs) return;
 
-  // cos^m can be far below the smallest double, so its exponent is carried apart.
-  double current = 1;
-  int exponent = 0;
+  // cos^m can be far below the smallest double, so it is carried times 2^400 to the power `debt`.
+  constexpr double large = 0x1p400;
+  const Values cosine = load(cosines, pair);
+  Values current = 1;
+  Values debt = 0;
   for (int bit = 14; bit >= 0; --bit) {
-    int gained = 0;
-    current = frexp(current * current * ((column.m >> bit & 1) != 0 ? cosines[pair] : 1), &gained);
-    exponent = 2 * exponent + gained;
+    current *= (column.m >> bit & 1) != 0 ? current * cosine : current;
+    debt += debt;
+    for (int twice = 0; twice < 2; ++twice) {
+      debt += select(current < 1 / large, Values(1), Values(0));
+      current *= select(current < 1 / large, Values(large), Values(1));
+    }
   }
   current *= column.diagonal;
-  double previous = 0;
+  Values previous = 0;
+  const Values sine_squared = load(basis.sines_squared, pair);
   for (int number = 0; number < column.segments(); ++number) {
-    const bool matters = pair < basis.segments[column.first_segment + number].pairs;
-    seeds[column.seeds(number) + pair] = matters ? ldexp(current, exponent) : 0;
-    seeds[column.seeds(number) + column.seeded_pairs + pair] =
-        matters ? ldexp(previous, exponent) : 0;
-    for (int l = number * segment_terms; l < (number + 1) * segment_terms; ++l) {
-      const Step& step = basis.steps[column.first_term() + l];
-      advance(step.factor(basis.sines_squared[pair]), current, previous);
-    }
-    if (exponent < 0 && abs(current) > 0x1p200) {
-      current *= 0x1p-200;
-      previous *= 0x1p-200;
-      exponent += 200;
-    }
+    const double pairs = basis.segments[column.first_segment + number].pairs;
+    const auto matters = lane_numbers<double>() + pair < pairs && debt < 2;
+    const Values scale = select(matters, select(debt > 0, Values(1 / large), Values(1)), Values(0));
+    store(seeds, column.seeds(number) + pair, current * scale);
+    store(seeds, column.seeds(number) + column.seeded_pairs + pair, previous * scale);
+    for (int l = number * segment_terms; l < (number + 1) * segment_terms; ++l)
+      advance(basis.steps[column.first_term() + l].factor(sine_squared), current, previous);
+    const auto repays = debt > 0 && abs(current) > 1;
+    const Values factor = select(repays, Values(1 / large), Values(1));
+    current *= factor;
+    previous *= factor;
+    debt -= select(repays, Values(1), Values(0));
   }
 }
 
 /// One team's product. It walks the summed dimension in slabs: while the next slab of the input is
 /// on its way, each thread recomputes one segment of the basis for one pair, and all multiply.
-template <class In, class Out, bool ToWaves>
+template <class In, class Out, bool ToWaves, int Columns>
 struct TileProduct {
-  using Kernel = LegendreTiles<In, Out, ToWaves>;
+  using Kernel = LegendreTiles<In, Out, ToWaves, Columns>;
   static constexpr int column_tiles = Kernel::columns / 32;
   using Product = TensorProduct<Kernel::rows / 16, column_tiles>;
   static constexpr int groups = Kernel::team_size / Product::group_size;
@@ -251,22 +258,26 @@ struct TileProduct {
   }
 };
 
-template <class In, class Out, bool ToWaves>
+template <class In, class Out, bool ToWaves, int Columns>
 template <class Team>
-KEEL_INLINE void LegendreTiles<In, Out, ToWaves>::operator()(const Team& team) const {
+KEEL_INLINE void LegendreTiles<In, Out, ToWaves, Columns>::operator()(const Team& team) const {
   const auto place = teams_per_tile.divide(static_cast<int>(team.tile()));
   const ProductTile tile = tiles[place.quotient];
   const int first_column = place.remainder * columns_per_team;
-  TileProduct<In, Out, ToWaves>{*this,        team.template scratch<Scratch>()[0],
-                                tile,         basis.columns[tile.column],
-                                first_column, min(columns_per_team, width - first_column)}
+  TileProduct<In, Out, ToWaves, Columns>{*this,        team.template scratch<Scratch>()[0],
+                                         tile,         basis.columns[tile.column],
+                                         first_column, min(columns_per_team, width - first_column)}
       .run(team);
 }
 
 }  // namespace keel::spectral
 
 KEEL_KERNEL(keel::spectral::SowSeeds);
-KEEL_KERNEL(keel::spectral::LegendreTiles<double, float, true>);
-KEEL_KERNEL(keel::spectral::LegendreTiles<double, double, true>);
-KEEL_KERNEL(keel::spectral::LegendreTiles<float, double, false>);
-KEEL_KERNEL(keel::spectral::LegendreTiles<double, double, false>);
+KEEL_KERNEL(keel::spectral::LegendreTiles<double, float, true, keel::spectral::narrow_tile>);
+KEEL_KERNEL(keel::spectral::LegendreTiles<double, double, true, keel::spectral::narrow_tile>);
+KEEL_KERNEL(keel::spectral::LegendreTiles<float, double, false, keel::spectral::narrow_tile>);
+KEEL_KERNEL(keel::spectral::LegendreTiles<double, double, false, keel::spectral::narrow_tile>);
+KEEL_KERNEL(keel::spectral::LegendreTiles<double, float, true, keel::spectral::wide_tile>);
+KEEL_KERNEL(keel::spectral::LegendreTiles<double, double, true, keel::spectral::wide_tile>);
+KEEL_KERNEL(keel::spectral::LegendreTiles<float, double, false, keel::spectral::wide_tile>);
+KEEL_KERNEL(keel::spectral::LegendreTiles<double, double, false, keel::spectral::wide_tile>);

@@ -75,7 +75,7 @@ struct LegendreBasis {
   View<const int> first_rows;        ///< Of each pair, in the array of waves. Padded likewise.
 };
 
-/// Runs the recurrence once for each column and pair, and keeps the seeds.
+/// Runs the recurrence once for each column and pack of pairs, and keeps the seeds.
 struct SowSeeds {
   LegendreBasis basis;
   View<const double> cosines;
@@ -92,17 +92,23 @@ struct alignas(16) ProductTile {
   int end;
 };
 
+inline constexpr int tile_rows = 64;
+
+/// A few fields leave the tensor cores idle, so narrow tiles make room for more teams on a unit.
+inline constexpr int narrow_tile = 32;
+#ifdef KEEL_HIP
+inline constexpr int wide_tile = 64;  // What fits 64 KiB of scratch memory.
+#else
+inline constexpr int wide_tile = 96;
+#endif
+
 /// The Legendre sums as matrix products on tensor cores, from `In` rows to `Out` rows.
-template <class In, class Out, bool ToWaves>
+template <class In, class Out, bool ToWaves, int Columns>
 struct LegendreTiles {
   static constexpr int team_size = 128;
-  static constexpr int threads_per_unit = 384;
-  static constexpr int rows = 64;
-#ifdef KEEL_HIP
-  static constexpr int columns = 64;  // What fits 64 KiB of scratch memory.
-#else
-  static constexpr int columns = 96;
-#endif
+  static constexpr int threads_per_unit = Columns == narrow_tile ? 640 : 384;
+  static constexpr int rows = tile_rows;
+  static constexpr int columns = Columns;
   static constexpr int depth = 32;
 
   // The paddings spread a tensor core's operands over all banks.

@@ -7,11 +7,11 @@
 #include "keel/spectral/butterflies.hpp"
 #include "keel/spectral/fourier_kernel.hpp"
 
-// With sanitizers, one function that holds all stages takes many minutes to compile.
-#if defined(KEEL_CHECKED) && !defined(KEEL_GPU_PASS)
-#define KEEL_STAGE __attribute__((noinline))
-#else
+// On a CPU, one function that held all stages would be no faster, and slow to compile.
+#ifdef KEEL_GPU_PASS
 #define KEEL_STAGE KEEL_INLINE
+#else
+#define KEEL_STAGE __attribute__((noinline, flatten))
 #endif
 
 namespace keel::spectral {
@@ -181,7 +181,7 @@ struct Sequences {
       butterfly<Real>(x);
       KEEL_UNROLL
       for (int k = 0; k < filter_radix; ++k) {
-        x[k] = conjugate(x[k] * gains[k * table_columns]);
+        x[k] = conj(x[k] * gains[k * table_columns]);
       }
       butterfly<Real>(x);
       KEEL_UNROLL

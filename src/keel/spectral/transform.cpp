@@ -246,7 +246,7 @@ class Transform<Real>::Plan {
       granted_bytes_ =
           std::clamp((granted_bytes_ + available_device_bytes()) / 2, granted_bytes_, wanted);
     }
-    most = -ranks::max(-std::clamp<Index>(granted_bytes_ / per_field, 1, most));
+    most = ranks::min(std::clamp<Index>(granted_bytes_ / per_field, 1, most));
     const Index even = round_up<Index>(ceil_div<Index>(fields, ceil_div<Index>(fields, most)), 4);
     const int batch = static_cast<int>(std::min(most, even));
     for (int first = 0; first < fields; first += batch)

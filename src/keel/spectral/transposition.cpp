@@ -5,14 +5,6 @@
 namespace keel::spectral {
 namespace {
 
-std::vector<Exchange::Message> widened(std::vector<Exchange::Message> messages, Index width) {
-  for (auto& message : messages) {
-    message.offset *= width;
-    message.count *= width;
-  }
-  return messages;
-}
-
 Index total_count(const std::vector<Exchange::Message>& messages) {
   Index count = 0;
   for (const auto& message : messages) count += message.count;
@@ -77,8 +69,7 @@ void Transposition<Real>::columns_to_pairs(View<Parts<Real>> of_columns, View<Pa
                                            int fields) {
   const int width = row_width(fields);
   rows_.reset(places_.size() * width);
-  exchange_.start(of_columns, widened(column_rows_, width), rows_.view(),
-                  widened(pair_rows_, width));
+  exchange_.start(of_columns, column_rows_, rows_.view(), pair_rows_, width);
   exchange_.finish();
   place_rows(of_pairs, fields, true);
 }
@@ -89,8 +80,7 @@ void Transposition<Real>::pairs_to_columns(View<Parts<Real>> of_pairs, View<Part
   const int width = row_width(fields);
   rows_.reset(places_.size() * width);
   place_rows(of_pairs, fields, false);
-  exchange_.start(rows_.view(), widened(pair_rows_, width), of_columns,
-                  widened(column_rows_, width));
+  exchange_.start(rows_.view(), pair_rows_, of_columns, column_rows_, width);
   exchange_.finish();
 }
 
@@ -110,8 +100,7 @@ void Transposition<Real>::move_points(const GridView<const Real>& from, const Me
               one_block(outgoing_.view().sub(offset * fields, count * fields), count), 0,
               static_cast<int>(count)});
   }
-  exchange_.start(outgoing_.view(), widened(sent, fields), incoming_.view(),
-                  widened(received, fields));
+  exchange_.start(outgoing_.view(), sent, incoming_.view(), received, fields);
   exchange_.finish();
   for (const auto& [rank, offset, count] : received) {
     copy_run({one_block<const Real>(incoming_.view().sub(offset * fields, count * fields), count),

@@ -154,10 +154,7 @@ class Benchmark {
  private:
   SpectralFields<Real> all_spectra() const { return {spectra_.memory, spectral_fields_}; }
 
-  Spectra<Real> spectra() const {
-    return {all_spectra().slice(0, levels_), all_spectra().slice(levels_, levels_),
-            all_spectra().slice(2 * levels_, scalars_)};
-  }
+  Spectra<Real> spectra() const { return Spectra<Real>::packed(all_spectra(), levels_, scalars_); }
 
   Grids<Real> grids() const {
     return Grids<Real>::packed({grids_.memory, grid_fields_, nproma_}, levels_, scalars_,

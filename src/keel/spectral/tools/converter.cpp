@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "keel/output/console.hpp"
+#include "keel/runtime/memory.hpp"
 #include "keel/runtime/ranks.hpp"
 #include "keel/spectral/global.hpp"
 #include "keel/spectral/tools/formats.hpp"
@@ -13,93 +14,177 @@
 namespace keel::spectral {
 namespace {
 
-std::variant<Transform<float>, Transform<double>> plan_for(bool single_precision, const Grid& grid,
-                                                           int truncation, double radius) {
-  if (single_precision) return Transform<float>(grid, truncation, {.radius = radius});
-  return Transform<double>(grid, truncation, {.radius = radius});
+/// Turns [row][column] into [column][row]. One of the two is a few fields.
+template <class Real>
+void transpose(std::span<Real> to, std::span<const Real> from, Index rows) {
+  constexpr Index tile = 64;
+  const Index columns = rows == 0 ? 0 : std::ssize(from) / rows;
+#pragma omp parallel for collapse(2)
+  for (Index first_row = 0; first_row < rows; first_row += tile) {
+    for (Index first = 0; first < columns; first += tile) {
+      for (Index row = first_row; row < std::min(first_row + tile, rows); ++row) {
+        for (Index column = first; column < std::min(first + tile, columns); ++column)
+          to[column * rows + row] = from[row * columns + column];
+      }
+    }
+  }
 }
 
-/// Turns [row][column] into [column][row].
-template <class To, class From>
-std::vector<To> transposed(const std::vector<From>& values, Index rows) {
-  const Index columns = std::ssize(values) / rows;
-  std::vector<To> result(values.size());
-  for (Index row = 0; row < rows; ++row) {
-    for (Index column = 0; column < columns; ++column)
-      result[column * rows + row] = static_cast<To>(values[row * columns + column]);
+/// The fields of a batch on one side of the transform, in the order of Spectra or Grids.
+struct FieldList {
+  FieldList(const std::vector<Converter::Task>& tasks, bool derivatives) : places(tasks.size()) {
+    const auto add_group = [&](int components) {
+      for (std::size_t task = 0; task < tasks.size(); ++task) {
+        if (tasks[task].components != components) continue;
+        owners.push_back(tasks[task].owner);
+        if (tasks[task].owner == ranks::rank()) places[task].push_back(owned++);
+      }
+    };
+    for (const int components : {2, 2, 1}) add_group(components);
+    if (!derivatives) return;
+    for (const int components : {1, 2, 2, 1}) add_group(components);
   }
-  return result;
-}
+
+  int count() const { return static_cast<int>(owners.size()); }
+
+  std::vector<int> owners;
+  std::vector<std::vector<int>> places;  ///< For each task, its fields among this rank's own.
+  int owned = 0;
+};
+
+template <class Real>
+class ConverterIn final : public Converter {
+ public:
+  ConverterIn(const Conversion& conversion, const Grid& grid, int truncation, double radius)
+      : inverse_(conversion.inverse),
+        derivatives_(conversion.derivatives),
+        coefficients_(spectral_size(truncation)),
+        points_(grid.points()),
+        transform_(grid, truncation, {.radius = radius}) {}
+
+  int batch() const override {
+    constexpr Index values_on_a_rank = Index{1} << 26;
+    constexpr int enough_to_be_fast = 24;
+    const Index each = std::max(points_, coefficients_) * (derivatives_ ? 4 : 2);
+    const Index most = ceil_div(enough_to_be_fast, ranks::size());
+    return ranks::size() * static_cast<int>(std::clamp<Index>(values_on_a_rank / each, 1, most));
+  }
+
+  void run(const std::vector<Task>& tasks, const Reader& read) override {
+    const FieldList spectral(tasks, false);
+    const FieldList gridded(tasks, derivatives_);
+    ranks::together([&] {
+      whole_spectra_.reset(spectral.owned * coefficients_);
+      whole_grids_.reset(gridded.owned * points_);
+      interleaved_.reset(whole_spectra_.size());
+      if (ranks::size() > 1) {
+        spectral_shares_.reset(spectral.count() * transform_.spectral_size());
+        grid_shares_.reset(gridded.count() * transform_.points());
+      }
+      read_own(inverse_ ? spectral : gridded, read);
+    });
+    const int vectors = static_cast<int>(std::ranges::count(tasks, 2, &Task::components));
+    transform(spectral, gridded, vectors, static_cast<int>(tasks.size()) - vectors);
+    results_ = (inverse_ ? gridded : spectral).places;
+  }
+
+  std::span<const double> result(int task, int number) override {
+    const std::span<const Real> values = whole_field(!inverse_, results_[task][number]);
+    if (!std::ranges::all_of(values, [](Real value) { return std::isfinite(value); })) {
+      throw Error(Status::solution_failed, "the transformed values overflow",
+                  "Use --precision double, and check the input for unmarked missing values.");
+    }
+    if constexpr (std::is_same_v<Real, double>) {
+      return values;
+    } else {
+      widened_.assign(values.begin(), values.end());
+      return widened_;
+    }
+  }
+
+ private:
+  std::span<Real> whole_field(bool spectral, int place) const {
+    const Index size = spectral ? coefficients_ : points_;
+    return (spectral ? whole_spectra_ : whole_grids_).span().subspan(place * size, size);
+  }
+
+  void read_own(const FieldList& inputs, const Reader& read) {
+    for (int task = 0; task < std::ssize(inputs.places); ++task) {
+      for (int component = 0; component < std::ssize(inputs.places[task]); ++component) {
+        const std::span<Real> field = whole_field(inverse_, inputs.places[task][component]);
+        if constexpr (std::is_same_v<Real, double>) {
+          read(task, component, field);
+        } else {
+          widened_.resize(field.size());
+          read(task, component, widened_);
+          std::ranges::copy(widened_, field.begin());
+        }
+      }
+    }
+  }
+
+  void transform(const FieldList& spectral, const FieldList& gridded, int vectors, int scalars) {
+    const SpectralFields<Real> own_spectra{interleaved_.span(), spectral.owned};
+    const GridFields<Real> own_grids{whole_grids_.span(), gridded.owned, points_};
+    const bool shared = ranks::size() > 1;
+    const auto spectra =
+        shared ? SpectralFields<Real>{spectral_shares_.span(), spectral.count()} : own_spectra;
+    const auto points =
+        shared ? GridFields<Real>{grid_shares_.span(), gridded.count(), transform_.points()}
+               : own_grids;
+    const auto groups = Spectra<Real>::packed(spectra, vectors, scalars);
+    const auto grids =
+        Grids<Real>::packed(points, vectors, scalars,
+                            {.scalar_derivatives = derivatives_, .wind_derivatives = derivatives_});
+    const Distribution& distribution = transform_.distribution();
+    if (inverse_) {
+      transpose<Real>(interleaved_.span(), whole_spectra_.span(), spectral.owned);
+      if (shared)
+        scatter<SpectralFields, Real>(distribution, spectral.owners, own_spectra, spectra);
+      transform_.inverse(groups, grids);
+      if (shared) gather<GridFields, Real>(distribution, gridded.owners, points, own_grids);
+    } else {
+      if (shared) scatter<GridFields, Real>(distribution, gridded.owners, own_grids, points);
+      transform_.direct(grids, groups);
+      if (shared) gather<SpectralFields, Real>(distribution, spectral.owners, spectra, own_spectra);
+      transpose<Real>(whole_spectra_.span(), interleaved_.span(), coefficients_);
+    }
+  }
+
+  bool inverse_;
+  bool derivatives_;
+  Index coefficients_;
+  Index points_;
+  Transform<Real> transform_;
+  StagingBuffer<Real> whole_spectra_{"whole fields"};
+  StagingBuffer<Real> whole_grids_{"whole fields"};
+  StagingBuffer<Real> interleaved_{"whole fields"};
+  StagingBuffer<Real> spectral_shares_{"shares of fields"};
+  StagingBuffer<Real> grid_shares_{"shares of fields"};
+  std::vector<double> widened_;
+  std::vector<std::vector<int>> results_;
+};
 
 }  // namespace
 
-Converter::Converter(const Conversion& conversion, const Grid& grid, int truncation, double radius,
-                     Summary& summary)
-    : inverse_(conversion.inverse),
-      extras_{.scalar_derivatives = conversion.derivatives,
-              .wind_derivatives = conversion.derivatives},
-      truncation_(truncation),
-      points_(grid.points()),
-      transform_(plan_for(conversion.single_precision, grid, truncation, radius)) {
-  say(inverse_ ? fmt::format("From T{} to {}", truncation, grid.name())
-               : fmt::format("From {} to T{}", grid.name(), truncation));
+std::unique_ptr<Converter> Converter::make(const Conversion& conversion, const Grid& grid,
+                                           int truncation, double radius, Summary& summary) {
+  std::unique_ptr<Converter> converter;
+  if (conversion.single_precision) {
+    converter = std::make_unique<ConverterIn<float>>(conversion, grid, truncation, radius);
+  } else {
+    converter = std::make_unique<ConverterIn<double>>(conversion, grid, truncation, radius);
+  }
+  say(conversion.inverse ? fmt::format("From T{} to {}", truncation, grid.name())
+                         : fmt::format("From {} to T{}", grid.name(), truncation));
   summary.set("truncation", Index{truncation});
   summary.set("grid", grid.name());
   summary.end_setup();
+  return converter;
 }
 
-int Converter::batch() const {
-  constexpr Index points_at_once = Index{1} << 24;
-  return static_cast<int>(std::clamp<Index>(points_at_once / points_, 1, 96));
-}
-
-template <class Real>
-std::vector<double> Converter::run(Transform<Real>& transform, bool winds, int levels,
-                                   const std::vector<double>& input) const {
-  const int wind_levels = winds ? levels : 0;
-  const int scalars = levels - wind_levels;
-  const int spectral_count = 2 * wind_levels + scalars;
-  const int grid_count = extras_.field_count(wind_levels, scalars);
-  std::vector<Real> my_spectra(transform.spectral_size() * spectral_count);
-  std::vector<Real> my_points(transform.points() * grid_count);
-  const SpectralFields<Real> spectra{my_spectra, spectral_count};
-  const GridFields<Real> points{my_points, grid_count, transform.points()};
-  const Spectra<Real> groups{spectra.slice(0, wind_levels), spectra.slice(wind_levels, wind_levels),
-                             spectra.slice(2 * wind_levels, scalars)};
-  const auto grids = Grids<Real>::packed(points, wind_levels, scalars, extras_);
-  const Distribution& distribution = transform.distribution();
-  const auto owners = [](int count) { return std::vector<int>(count, 0); };
-  const auto owned = [](int count) { return ranks::is_root() ? count : 0; };
-
-  if (inverse_) {
-    const std::vector<Real> whole = transposed<Real>(input, spectral_count);
-    scatter<SpectralFields, Real>(distribution, owners(spectral_count),
-                                  {whole, owned(spectral_count)}, spectra);
-    transform.inverse(groups, grids);
-    std::vector<Real> result(points_ * owned(grid_count));
-    gather<GridFields, Real>(distribution, owners(grid_count), points,
-                             {result, owned(grid_count), points_});
-    return {result.begin(), result.end()};
-  }
-  const std::vector<Real> whole(input.begin(), input.end());
-  scatter<GridFields, Real>(distribution, owners(grid_count), {whole, owned(grid_count), points_},
-                            points);
-  transform.direct(grids, groups);
-  std::vector<Real> result(output_size() * owned(spectral_count));
-  gather<SpectralFields, Real>(distribution, owners(spectral_count), spectra,
-                               {result, owned(spectral_count)});
-  return transposed<double>(result, output_size());
-}
-
-std::vector<double> Converter::run(bool winds, int levels, const std::vector<double>& input) {
-  std::vector<double> result =
-      std::visit([&](auto& transform) { return run(transform, winds, levels, input); }, transform_);
-  ranks::on_root([&] {
-    if (std::ranges::all_of(result, [](double value) { return std::isfinite(value); })) return;
-    throw Error(Status::solution_failed, "the transformed values overflow",
-                "Use --precision double, and check the input for unmarked missing values.");
-  });
-  return result;
+int Converter::owner_of(Index number, Index count) {
+  return static_cast<int>(number * ranks::size() / count);
 }
 
 Grid choose_grid(const Conversion& conversion, const std::optional<Grid>& otherwise,

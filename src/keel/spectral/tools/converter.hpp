@@ -1,6 +1,7 @@
 #pragma once
 
-#include <variant>
+#include <functional>
+#include <memory>
 #include <vector>
 
 #include "keel/spectral/tools/files.hpp"
@@ -8,34 +9,36 @@
 
 namespace keel::spectral {
 
-/// Transforms whole fields that the root rank reads and writes, as a Conversion asks.
+/// Transforms batches of whole fields, as a Conversion asks. Each rank reads and writes its own
+/// fields, and all ranks share in the transform of each.
 class Converter {
  public:
+  /// One level of a scalar, or of the two components of a vector.
+  struct Task {
+    int owner;
+    int components;
+  };
+
+  /// Fills in the values of one component of a task, and must not communicate.
+  using Reader = std::function<void(int task, int component, std::span<double> values)>;
+
   /// Says what it will do, and records that in the summary.
-  Converter(const Conversion& conversion, const Grid& grid, int truncation, double radius,
-            Summary& summary);
+  static std::unique_ptr<Converter> make(const Conversion& conversion, const Grid& grid,
+                                         int truncation, double radius, Summary& summary);
+  virtual ~Converter() = default;
 
-  Index input_size() const { return inverse_ ? spectral_size(truncation_) : points_; }
-  Index output_size() const { return inverse_ ? points_ : spectral_size(truncation_); }
+  /// How many tasks to give at a time.
+  virtual int batch() const = 0;
 
-  /// How many levels to give at a time.
-  int batch() const;
+  /// The rank for one of `count` things in a row. Each rank gets consecutive ones.
+  static int owner_of(Index number, Index count);
 
-  /// Takes [component][level][value] on the root, and returns [result][level][value] there.
-  /// Winds have two components: vorticity and divergence, or u and v. The results are in the order
-  /// of the members of Grids, or of Spectra. Collective.
-  std::vector<double> run(bool winds, int levels, const std::vector<double>& input);
+  /// Reads this rank's tasks, and transforms all. Collective.
+  virtual void run(const std::vector<Task>& tasks, const Reader& read) = 0;
 
- private:
-  template <class Real>
-  std::vector<double> run(Transform<Real>& transform, bool winds, int levels,
-                          const std::vector<double>& input) const;
-
-  bool inverse_;
-  Extras extras_;
-  int truncation_;
-  Index points_;
-  std::variant<Transform<float>, Transform<double>> transform_;
+  /// One of the results of a task of this rank, in the order of the members of Grids or of Spectra.
+  /// It lasts until the next call.
+  virtual std::span<const double> result(int task, int number) = 0;
 };
 
 /// The grid that the options name, which may be a classic reduced grid, or else `otherwise`.

@@ -66,16 +66,21 @@ class MapSampler {
 
 }  // namespace
 
-void refuse_missing_value(const fs::path& path, const std::string& field, Index position) {
-  refuse_file(path, fmt::format("{} has missing values, the first at position {}", field, position),
-              "A transform needs the whole sphere. Fill the gaps first, as with cdo setmisstonn.");
+void check_no_gaps(const fs::path& path, const std::string& field, std::span<const double> values) {
+  const auto gap = std::ranges::find_if(values, [](double value) { return !std::isfinite(value); });
+  if (gap == values.end()) return;
+  refuse_file(
+      path,
+      fmt::format("{} has missing values, the first at position {}", field, gap - values.begin()),
+      "A transform needs the whole sphere. Fill the gaps first, as with cdo setmisstonn. In "
+      "netCDF, values outside a variable's valid_range count as missing.");
 }
 
 void refuse_no_fields(const fs::path& path, bool spectral) {
   refuse_file(path,
               spectral ? "it holds no spectral fields" : "it holds no fields on a Gaussian grid",
-              "keel spectral inverse takes spectral fields; keel spectral direct and keel plot "
-              "take grid fields.");
+              spectral ? "If its fields are on a grid, use keel spectral direct."
+                       : "If its fields are spectral, run keel spectral inverse on it first.");
 }
 
 void check_map_request(const fs::path& path, const std::vector<std::string>& names,
@@ -86,7 +91,7 @@ void check_map_request(const fs::path& path, const std::vector<std::string>& nam
                 fmt::format("Choose one of {}.", fmt::join(names, ", ")));
   }
   if (level >= levels) {
-    refuse_file(path, fmt::format("{} has {} levels and times", name, levels),
+    refuse_file(path, fmt::format("the levels and times of {} are {} in all", name, levels),
                 "They are counted from --slice z=0.");
   }
 }
@@ -116,7 +121,7 @@ void PointOrder::restore(const Grid& grid, std::span<double> values) const {
     const std::span<double> points = points_of(ring);
     if (south_first && ring < grid.rings() / 2)
       std::ranges::swap_ranges(points, points_of(grid.rings() - 1 - ring));
-    std::ranges::rotate(points, points.begin() + column_of_zero);
+    if (column_of_zero != 0) std::ranges::rotate(points, points.begin() + column_of_zero);
     if (westward) std::ranges::reverse(points.subspan(1));
   }
 }

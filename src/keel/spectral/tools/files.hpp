@@ -19,6 +19,7 @@ struct Conversion {
   std::optional<double> radius;   ///< Absent: the file's, else that of the Earth.
   bool derivatives = false;
   bool single_precision = false;
+  bool scalars = false;  ///< Whether the components of vectors, too, are taken for scalars.
 };
 
 /// Writes a file of the input's format and layout, whole or not at all. Collective.

@@ -1,7 +1,6 @@
 // What each file format provides to files.cpp.
 #pragma once
 
-#include <array>
 #include <span>
 #include <vector>
 
@@ -10,13 +9,6 @@
 #include "keel/spectral/tools/files.hpp"
 
 namespace keel::spectral {
-
-/// ECMWF's parameter numbers. ecCodes maps those of the WMO to them, and CDO calls them codes.
-constexpr std::array<long, 2> wind_parameters{131, 132};
-constexpr std::array<long, 2> curl_parameters{138, 155};
-
-/// Whether a code in this table is one of ECMWF's. CDO writes 0 or 255 when it has no table.
-constexpr bool has_usual_codes(long table) { return table == 0 || table == 128 || table == 255; }
 
 constexpr const char* regrid_remedy =
     "Bring it to a global Gaussian grid first, as with cdo remapcon,F128.";
@@ -36,8 +28,9 @@ Index convert_grib(const Conversion& conversion, Summary& summary);
 Map read_netcdf_map(const std::filesystem::path& path, const std::string& name, Index level);
 Map read_grib_map(const std::filesystem::path& path, const std::string& name, Index level);
 
-[[noreturn]] void refuse_missing_value(const std::filesystem::path& path, const std::string& field,
-                                       Index position);
+/// Refuses a field that has a value which is not finite.
+void check_no_gaps(const std::filesystem::path& path, const std::string& field,
+                   std::span<const double> values);
 [[noreturn]] void refuse_no_fields(const std::filesystem::path& path, bool spectral);
 
 /// Refuses a request for a picture unless `names` has `name`, with more than `level` levels.

@@ -9,6 +9,7 @@
 
 #include "keel/runtime/error.hpp"
 #include "keel/spectral/tools/formats.hpp"
+#include "keel/spectral/tools/vectors.hpp"
 
 namespace keel::spectral {
 namespace {
@@ -65,6 +66,13 @@ void GribMessage::set(const char* key, long value) {
 }
 void GribMessage::set_real(const char* key, double value) {
   check(codes_set_double(handle_.get(), key, value), key);
+}
+
+void GribMessage::set_height(long metres) {
+  const std::string type = "heightAboveGround";
+  std::size_t length = type.size();
+  check(codes_set_string(handle_.get(), "typeOfLevel", type.c_str(), &length), "typeOfLevel");
+  set("level", metres);
 }
 
 void GribMessage::set_radius(double metres) {
@@ -148,16 +156,22 @@ Grid GribMessage::grid() const {
 }
 
 std::vector<double> GribMessage::values() const {
-  constexpr double mark = 0x1p126;
-  const bool gaussian = is_gaussian();
-  if (gaussian) check(codes_set_double(handle_.get(), "missingValue", mark), "missingValue");
   std::size_t count = 0;
   check(codes_get_size(handle_.get(), "values", &count), "values");
   std::vector<double> values(count);
+  read_values(values);
+  return values;
+}
+
+void GribMessage::read_values(std::span<double> values) const {
+  constexpr double mark = 0x1p126;
+  const bool gaussian = is_gaussian();
+  if (gaussian) check(codes_set_double(handle_.get(), "missingValue", mark), "missingValue");
+  std::size_t count = values.size();
   check(codes_get_double_array(handle_.get(), "values", values.data(), &count), "values");
+  if (count != values.size()) check(CODES_WRONG_ARRAY_SIZE, "values");
   std::ranges::replace(values, mark, NAN);
   if (gaussian) point_order().restore(grid(), values);
-  return values;
 }
 
 GribMessage GribMessage::on_sample(const std::string& kind) const {
@@ -185,7 +199,7 @@ GribMessage GribMessage::on_sample(const std::string& kind) const {
 GribMessage GribMessage::on_grid(const Grid& grid) const {
   GribMessage result = on_sample(grid.is_regular() ? "regular_gg_pl" : "reduced_gg_pl_32");
   const int longest = std::ranges::max(grid.ring_lengths());
-  const double northernmost = gaussian_latitudes(grid.rings())[0].degrees();
+  const double northernmost = northernmost_latitude(grid.rings()).degrees();
   result.set("N", grid.rings() / 2);
   result.set("Nj", grid.rings());
   if (grid.is_regular()) {
@@ -251,6 +265,39 @@ GribMessage GribReader::at(const Position& position) {
   std::fseek(file_.get(), position.offset, SEEK_SET);
   count_ = position.number;
   return next().value();
+}
+
+/// Moves past the next message if its length is plain to see, and it ends as it should.
+bool GribReader::skip() {
+  const long start = std::ftell(file_.get());
+  const auto text_at = [&](long offset, std::size_t size) {
+    std::string text(size, ' ');
+    const bool found = std::fseek(file_.get(), offset, SEEK_SET) == 0;
+    text.resize(found ? std::fread(text.data(), 1, size, file_.get()) : 0);
+    return text;
+  };
+  const std::string window = text_at(start, 256);
+  if (const std::size_t at = window.find("GRIB"); at < window.size() && at + 16 <= window.size()) {
+    long length = 0;
+    for (const unsigned char byte :
+         window[at + 7] == 1 ? window.substr(at + 4, 3) : window.substr(at + 10, 6)) {
+      length = length << 8 | byte;
+    }
+    // The first edition's long messages state their length in another way.
+    const bool is_plain = window[at + 7] == 2 || (window[at + 7] == 1 && length < 1 << 23);
+    if (is_plain && length > 16 && text_at(start + at + length - 4, 4) == "7777") {
+      ++count_;
+      return true;
+    }
+  }
+  std::fseek(file_.get(), start, SEEK_SET);
+  return false;
+}
+
+std::vector<GribReader::Position> GribReader::positions() {
+  std::vector<Position> all;
+  for (Position here = position(); skip() || next(); here = position()) all.push_back(here);
+  return all;
 }
 
 Grid grid_named(const std::string& name) {

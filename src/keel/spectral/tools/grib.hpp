@@ -43,12 +43,16 @@ class GribMessage {
 
   /// From north to south and from longitude 0, with NaN where values are missing.
   std::vector<double> values() const;
+  void read_values(std::span<double> values) const;
 
   /// A message with this one's product, time and level, and no values yet.
   GribMessage on_grid(const Grid& grid) const;
   GribMessage truncated_at(int truncation) const;
 
   void set(const char* key, long value);
+
+  /// Puts it at a height above the ground.
+  void set_height(long metres);
 
   /// Records the radius of a grid's sphere in whole metres, where the format has room for it.
   void set_radius(double metres);
@@ -82,7 +86,12 @@ class GribReader {
   std::optional<GribMessage> next();
   GribMessage at(const Position& position);
 
+  /// Where all further messages are. It reads little more than their lengths.
+  std::vector<Position> positions();
+
  private:
+  bool skip();
+
   std::filesystem::path path_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
   int count_ = 0;

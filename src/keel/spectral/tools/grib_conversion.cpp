@@ -1,166 +1,123 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <deque>
 #include <map>
+#include <numeric>
 
 #include "keel/output/console.hpp"
-#include "keel/output/files.hpp"
+#include "keel/output/shared_file.hpp"
 #include "keel/runtime/ranks.hpp"
 #include "keel/spectral/tools/converter.hpp"
-#include "keel/spectral/tools/formats.hpp"
-#include "keel/spectral/tools/grib.hpp"
+#include "keel/spectral/tools/grib_jobs.hpp"
+#include "keel/spectral/tools/vectors.hpp"
 
 namespace keel::spectral {
 namespace {
 
-/// One message, or the two that make a wind.
-struct GribJob {
-  std::vector<GribReader::Position> messages;
-  int shape;  ///< Its place among the truncations and grids, or -1 to copy it as it is.
-};
-
-struct GribShape {
-  int truncation;
-  Grid grid;
-
-  friend bool operator==(const GribShape&, const GribShape&) = default;
-};
-
-/// What two messages must share to be the components of one wind.
-std::string identity_of(const GribMessage& message) {
-  std::string identity;
-  for (const char* key :
-       {"dataDate", "dataTime", "stepRange", "stepType", "typeOfLevel", "topLevel", "bottomLevel",
-        "scaledValueOfFirstFixedSurface", "number", "marsType", "expver", "hdate"}) {
-    identity += message.text(key) + '/';
-  }
-  return identity;
-}
-
 class GribConversion {
  public:
-  /// Reads all headers, so that a fault in any is found before work starts.
-  explicit GribConversion(const Conversion& conversion)
-      : conversion_(conversion), reader_(conversion.input) {
-    const auto& paired = conversion.inverse ? curl_parameters : wind_parameters;
-    std::map<std::tuple<std::string, int, long>, std::deque<std::size_t>> waiting;
-    for (auto position = reader_.position(); const auto message = reader_.next();
-         position = reader_.position()) {
-      const int shape = shape_of(*message);
-      const long parameter = message->parameter();
-      if (shape >= 0 && std::ranges::count(paired, parameter) > 0) {
-        const std::string identity = identity_of(*message);
-        auto& partners = waiting[{identity, shape, paired[0] + paired[1] - parameter}];
-        if (!partners.empty()) {
-          auto& messages = jobs_[partners.front()].messages;
-          messages.insert(parameter == paired[0] ? messages.begin() : messages.end(), position);
-          partners.pop_front();
-          continue;
-        }
-        waiting[{identity, shape, parameter}].push_back(jobs_.size());
-      }
-      jobs_.push_back({{position}, shape});
+  GribConversion(const Conversion& conversion, Summary& summary)
+      : conversion_(conversion), reader_(conversion.input), plan_(conversion, reader_) {
+    for (const GribShape& shape : plan_.shapes) {
+      converters_.push_back(Converter::make(conversion, shape.grid, shape.truncation,
+                                            conversion.radius.value_or(earth_radius), summary));
     }
-    if (shapes_.empty()) refuse_no_fields(conversion.input, conversion.inverse);
   }
 
-  Index run(Summary& summary) {
-    std::deque<Converter> converters;
-    for (const GribShape& shape : shapes_) {
-      converters.emplace_back(conversion_, shape.grid, shape.truncation,
-                              conversion_.radius.value_or(earth_radius), summary);
-    }
-    std::optional<PendingFile> pending;
-    ranks::on_root([&] {
-      output_.emplace(pending.emplace(conversion_.output).draft(), OpenFile::Mode::write);
-    });
+  Index run() {
+    SharedFile output(conversion_.output);
     Progress progress;
     Index fields = 0;
-    for (std::size_t first = 0, end = 0; first < jobs_.size(); first = end) {
-      const GribJob& job = jobs_[end++];
-      if (job.shape < 0) {
-        ranks::on_root([&] { append(reader_.at(job.messages[0])); });
-        continue;
-      }
-      Converter& converter = converters[job.shape];
-      while (end < jobs_.size() && end < first + converter.batch() &&
-             jobs_[end].shape == job.shape && jobs_[end].messages.size() == job.messages.size()) {
-        ++end;
-      }
-      convert_batch(converter, std::span(jobs_).subspan(first, end - first));
-      fields += (end - first) * job.messages.size();
-      progress.update(1.0 * end / jobs_.size(), fmt::format("{} fields", fields));
+    for (std::span<const GribJob> left = plan_.jobs; !left.empty();) {
+      const auto [count, shape] = next_batch(left);
+      const std::span<const GribJob> batch = left.first(count);
+      left = left.subspan(count);
+      append(output, convert(batch, shape));
+      for (const GribJob& job : batch) fields += job.shape == shape ? std::ssize(job.messages) : 0;
+      progress.update(1 - 1.0 * left.size() / plan_.jobs.size(), fmt::format("{} fields", fields));
     }
-    ranks::on_root([&] { pending->commit(); });
+    output.commit();
     return fields;
   }
 
  private:
-  int shape_of(const GribMessage& message) {
-    if (conversion_.inverse ? !message.is_spectral() : message.is_spectral()) return -1;
-    if (!conversion_.inverse && !message.is_gaussian()) {
-      refuse_file(message.place(), fmt::format("unknown grid \"{}\"", message.text("gridType")),
-                  regrid_remedy);
+  /// How many of the first jobs go together, and the one shape of those that are not copies.
+  std::pair<int, int> next_batch(std::span<const GribJob> jobs) const {
+    std::optional<int> shape;
+    int count = 0;
+    for (; count < std::ssize(jobs) && count < converters_[shape.value_or(0)]->batch(); ++count) {
+      if (jobs[count].shape == GribJob::copy) continue;
+      if (shape.value_or(jobs[count].shape) != jobs[count].shape) break;
+      shape = jobs[count].shape;
     }
-    const Grid grid = conversion_.inverse
-                          ? choose_grid(conversion_, std::nullopt, message.truncation())
-                          : message.grid();
-    const GribShape shape{conversion_.inverse ? message.truncation()
-                                              : choose_truncation(conversion_, std::nullopt, grid),
-                          grid};
-    if (!conversion_.inverse && shape.truncation == 0 && message.number("edition") == 1) {
-      refuse_file(message.place(), "ecCodes cannot read truncation 0 back from GRIB 1",
-                  "Use --truncation 1, whose first value is the same global mean.");
-    }
-    if (std::ranges::count(shapes_, shape) == 0) shapes_.push_back(shape);
-    return static_cast<int>(std::ranges::find(shapes_, shape) - shapes_.begin());
+    return {count, shape.value_or(0)};
   }
 
-  void convert_batch(Converter& converter, std::span<const GribJob> jobs) {
-    const int components = static_cast<int>(jobs[0].messages.size());
-    const int levels = static_cast<int>(jobs.size());
+  /// The messages that come of this rank's share of a batch.
+  std::vector<GribMessage> convert(std::span<const GribJob> jobs, int shape) {
+    std::vector<Converter::Task> tasks;
     std::vector<GribMessage> messages;
-    std::vector<double> values;
-    ranks::on_root([&] {
-      for (int i = 0; i < components * levels; ++i) {
-        const GribMessage& message =
-            messages.emplace_back(reader_.at(jobs[i % levels].messages[i / levels]));
-        const std::vector<double> field = message.values();
-        const auto gap =
-            std::ranges::find_if(field, [](double value) { return !std::isfinite(value); });
-        if (gap != field.end())
-          refuse_missing_value(message.place(), message.text("shortName"), gap - field.begin());
-        values.insert(values.end(), field.begin(), field.end());
+    std::map<std::pair<int, int>, std::size_t> place_of;  // By task and component.
+    ranks::together([&] {
+      for (const GribJob& job : jobs) {
+        const int owner = Converter::owner_of(&job - jobs.data(), std::ssize(jobs));
+        const int components = static_cast<int>(job.messages.size());
+        for (int component = 0; component < components && owner == ranks::rank(); ++component) {
+          if (job.shape == shape) place_of[{tasks.size(), component}] = messages.size();
+          messages.push_back(reader_.at(job.messages[component]));
+        }
+        if (job.shape == shape) tasks.push_back({owner, components});
       }
     });
-    values = converter.run(components == 2, levels, values);
-    ranks::on_root([&] {
-      const GribShape& shape = shapes_[jobs[0].shape];
-      for (int i = 0; i < components * levels; ++i) {
-        const int component = i % components;
-        const int field = component * levels + i / components;
-        GribMessage result = conversion_.inverse ? messages[field].on_grid(shape.grid)
-                                                 : messages[field].truncated_at(shape.truncation);
-        if (components == 2)
-          result.set_parameter(
-              (conversion_.inverse ? wind_parameters : curl_parameters)[component]);
-        if (conversion_.inverse && conversion_.radius) result.set_radius(*conversion_.radius);
-        result.set_values(
-            std::span(values).subspan(field * converter.output_size(), converter.output_size()));
-        append(result);
+    Converter& converter = *converters_[shape];
+    converter.run(tasks, [&](int task, int component, std::span<double> values) {
+      const GribMessage& message = messages[place_of.at({task, component})];
+      message.read_values(values);
+      check_no_gaps(message.place(), message.text("shortName"), values);
+    });
+    ranks::together([&] {
+      for (const auto& [field, place] : place_of) {
+        const auto [task, component] = field;
+        messages[place] =
+            result_of(messages[place], plan_.shapes[shape], tasks[task].components == 2);
+        messages[place].set_values(converter.result(task, component));
+      }
+    });
+    return messages;
+  }
+
+  GribMessage result_of(const GribMessage& source, const GribShape& shape, bool is_wind) const {
+    const bool inverse = conversion_.inverse;
+    GribMessage result =
+        inverse ? source.on_grid(shape.grid) : source.truncated_at(shape.truncation);
+    if (inverse && conversion_.radius) result.set_radius(*conversion_.radius);
+    if (!is_wind) return result;
+    const Component component = component_of_parameter(source.parameter(), inverse).value();
+    result.set_parameter((inverse ? wind_parameters : curl_parameters)[component.which]);
+    if (component.height != 0) result.set_height(component.height);
+    return result;
+  }
+
+  /// Adds each rank's messages, in the order of the ranks.
+  void append(SharedFile& output, const std::vector<GribMessage>& messages) {
+    Index bytes = 0;
+    for (const GribMessage& message : messages) bytes += std::ssize(message.bytes());
+    const std::vector<Index> sizes = ranks::gather(std::vector{bytes});
+    Index offset = std::accumulate(sizes.begin(), sizes.begin() + ranks::rank(), written_);
+    written_ = std::accumulate(sizes.begin(), sizes.end(), written_);
+    output.write([&](const OpenFile& file) {
+      for (const GribMessage& message : messages) {
+        file.write(offset, message.bytes());
+        offset += std::ssize(message.bytes());
       }
     });
   }
-
-  void append(const GribMessage& message) { output_->write(output_->size(), message.bytes()); }
 
   const Conversion& conversion_;
   GribReader reader_;
-  std::vector<GribJob> jobs_;
-  std::vector<GribShape> shapes_;
-  std::optional<OpenFile> output_;
+  GribJobs plan_;
+  std::vector<std::unique_ptr<Converter>> converters_;
+  Index written_ = 0;
 };
 
 }  // namespace
@@ -170,7 +127,7 @@ Index convert_grib(const Conversion& conversion, Summary& summary) {
     refuse_file(conversion.input, "GRIB has no parameters for the derivatives of a field",
                 "Use --derivatives on netCDF, which cdo -f nc copy makes of this file.");
   }
-  return GribConversion(conversion).run(summary);
+  return GribConversion(conversion, summary).run();
 }
 
 Map read_grib_map(const std::filesystem::path& path, const std::string& name, Index level) {

@@ -25,6 +25,11 @@ class NetcdfFields {
     return file_.record_count(field, inner());
   }
 
+  /// Of the dimensions that count a field's records.
+  std::vector<Index> outer_lengths(const Netcdf::Variable& field) const {
+    return file_.outer_lengths(field, inner());
+  }
+
   /// The number of dimensions of one record.
   int inner() const { return static_cast<int>(dimensions_.size()); }
 

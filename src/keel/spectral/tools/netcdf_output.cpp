@@ -27,18 +27,43 @@ Index largest_variable(const NetcdfFields& found, const Grid& grid) {
   return checked_product({records, grid.points(), bytes_of<double>});
 }
 
-}  // namespace
+class NetcdfOutput {
+ public:
+  NetcdfOutput(const std::filesystem::path& draft, const Conversion& conversion,
+               const Netcdf& input, const NetcdfFields& found, const NetcdfShape& shape);
 
-NetcdfOutput::NetcdfOutput(const Conversion& conversion, const Netcdf& input,
-                           const NetcdfFields& found, const Shape& shape,
-                           const std::vector<NetcdfResult>& results)
+  void add_result(const NetcdfResult& result);
+  void finish();
+
+ private:
+  void define_the_rest();
+  int copy_dimension(int id);
+  int shared_dimension(const std::string& name, Index length);
+  std::string add_coordinate(const std::string& name, int type, int dimension,
+                             std::vector<double> values, const char* units);
+  std::vector<int> add_horizontal();
+  void chunk_by_record(const Netcdf::Variable& variable);
+
+  const Conversion& conversion_;
+  const Netcdf& input_;
+  const NetcdfFields& found_;
+  const NetcdfShape& shape_;
+  Netcdf file_;
+  std::vector<int> horizontal_;
+  std::map<std::string, std::string> grid_attributes_;
+  std::vector<std::pair<Netcdf::Variable, Netcdf::Variable>> copies_;
+  std::vector<std::pair<Netcdf::Variable, std::vector<double>>> coordinates_;
+  std::vector<std::pair<Netcdf::Variable, std::vector<Index>>> results_;
+};
+
+NetcdfOutput::NetcdfOutput(const std::filesystem::path& draft, const Conversion& conversion,
+                           const Netcdf& input, const NetcdfFields& found, const NetcdfShape& shape)
     : conversion_(conversion),
       input_(input),
       found_(found),
       shape_(shape),
-      pending_(conversion.output),
-      file_(pending_.draft(), input, largest_variable(found, shape.grid)) {
-  copy_the_rest();
+      file_(draft, input, largest_variable(found, shape.grid)) {
+  define_the_rest();
   file_.set(Netcdf::global, "truncation", NC_INT, shape.truncation);
   file_.set(Netcdf::global, "grid", shape.grid.name());
   file_.set(Netcdf::global, "radius", NC_DOUBLE, shape.radius);
@@ -47,21 +72,21 @@ NetcdfOutput::NetcdfOutput(const Conversion& conversion, const Netcdf& input,
       Netcdf::global, "history",
       fmt::format("keel spectral {} {}{}{}", conversion.inverse ? "inverse" : "direct",
                   conversion.input.filename().string(), earlier.empty() ? "" : "\n", earlier));
-  const std::vector<int> horizontal = add_horizontal();
-  for (const NetcdfResult& result : results) add_result(result, horizontal);
-  file_.check(nc_enddef(file_.id()), "its header");
-  for (const auto& [variable, values] : coordinates_) file_.write_record(variable, {}, 0, values);
+  horizontal_ = add_horizontal();
 }
 
-void NetcdfOutput::copy_the_rest() {
+void NetcdfOutput::define_the_rest() {
   for (const std::string& name : input_.attribute_names(Netcdf::global)) {
     file_.check(nc_copy_att(input_.id(), NC_GLOBAL, name.c_str(), file_.id(), NC_GLOBAL), name);
   }
   for (const Netcdf::Variable& variable : input_.variables()) {
     if (!found_.is_horizontal(variable)) {
-      for (const int id : variable.dimensions) copy_dimension(id);
-      file_.check(nc_copy_var(input_.id(), variable.id, file_.id()), variable.name);
-      file_.check(nc_redef(file_.id()), variable.name);
+      std::vector<int> dimensions = variable.dimensions;
+      for (int& id : dimensions) id = copy_dimension(id);
+      const auto copy = file_.add_variable(variable.name, variable.type, dimensions);
+      for (const std::string& name : input_.attribute_names(variable.id))
+        file_.check(nc_copy_att(input_.id(), variable.id, name.c_str(), file_.id(), copy.id), name);
+      copies_.emplace_back(copy, variable);
       continue;
     }
     const std::string& name = variable.name;
@@ -141,7 +166,22 @@ std::vector<int> NetcdfOutput::add_horizontal() {
   return {rings, columns};
 }
 
-void NetcdfOutput::add_result(const NetcdfResult& result, const std::vector<int>& horizontal) {
+/// netCDF-4's own chunks span several records, so each would be read and written many times.
+void NetcdfOutput::chunk_by_record(const Netcdf::Variable& variable) {
+  const auto is_unlimited = [&](int id) { return file_.dimension(id).unlimited; };
+  if (std::ranges::none_of(variable.dimensions, is_unlimited)) return;
+  std::vector<std::size_t> chunk(variable.dimensions.size(), 1);
+  Index room = Index{1} << 24;
+  for (std::size_t i = chunk.size(); i-- > chunk.size() - horizontal_.size();) {
+    const Index length = file_.dimension(variable.dimensions[i]).length;
+    chunk[i] = ceil_div(length, ceil_div(length, room));
+    room /= static_cast<Index>(chunk[i]);
+  }
+  const int code = nc_def_var_chunking(file_.id(), variable.id, NC_CHUNKED, chunk.data());
+  if (code != NC_ENOTNC4) file_.check(code, variable.name);
+}
+
+void NetcdfOutput::add_result(const NetcdfResult& result) {
   if (file_.find_variable(result.name)) {
     refuse_file(input_.path(),
                 fmt::format("the output would have two variables named {}", result.name),
@@ -153,9 +193,10 @@ void NetcdfOutput::add_result(const NetcdfResult& result, const std::vector<int>
     dimensions.push_back(copy_dimension(result.source.dimensions[i]));
     outer.push_back(input_.dimension(result.source.dimensions[i]).length);
   }
-  dimensions.insert(dimensions.end(), horizontal.begin(), horizontal.end());
+  dimensions.insert(dimensions.end(), horizontal_.begin(), horizontal_.end());
   const Netcdf::Variable variable = file_.add_variable(
       result.name, conversion_.single_precision ? NC_FLOAT : NC_DOUBLE, dimensions);
+  chunk_by_record(variable);
   for (const std::string& name : input_.attribute_names(result.source.id)) {
     const bool still_true =
         result.attributes.empty() || name == "cell_methods" || name == "coordinates";
@@ -176,13 +217,31 @@ void NetcdfOutput::add_result(const NetcdfResult& result, const std::vector<int>
   results_.emplace_back(variable, outer);
 }
 
-void NetcdfOutput::write(std::size_t result, Index record, std::span<const double> values) {
-  file_.write_record(results_[result].first, results_[result].second, record, values);
+/// Values come last, because a classic file's are all moved whenever its header grows.
+void NetcdfOutput::finish() {
+  file_.check(nc_enddef(file_.id()), "its header");
+  for (const auto& [copy, original] : copies_) file_.copy_values(copy, input_, original);
+  for (const auto& [variable, values] : coordinates_) file_.write_record(variable, {}, 0, values);
+  // A variable's last value gives the file its number of times.
+  for (const auto& [variable, outer] : results_) {
+    if (std::ranges::count(outer, 0) > 0) continue;
+    std::vector<std::size_t> last(outer.begin(), outer.end());
+    for (const int id : horizontal_) last.push_back(file_.dimension(id).length);
+    for (std::size_t& index : last) --index;
+    const double zero = 0;
+    file_.check(nc_put_var1_double(file_.id(), variable.id, last.data(), &zero), variable.name);
+  }
+  file_.close();
 }
 
-void NetcdfOutput::commit() {
-  file_.close();
-  pending_.commit();
+}  // namespace
+
+void lay_out_netcdf(const std::filesystem::path& draft, const Conversion& conversion,
+                    const Netcdf& input, const NetcdfFields& found, const NetcdfShape& shape,
+                    const std::vector<NetcdfResult>& results) {
+  NetcdfOutput output(draft, conversion, input, found, shape);
+  for (const NetcdfResult& result : results) output.add_result(result);
+  output.finish();
 }
 
 }  // namespace keel::spectral

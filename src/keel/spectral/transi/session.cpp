@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "keel/runtime/device.hpp"
+#include "keel/runtime/device_choice.hpp"
 #include "keel/runtime/ranks.hpp"
 
 namespace keel::spectral::transi {
@@ -67,17 +68,8 @@ double start() {
   Session& state = session();
   if (state.started) return state.radius;
   if (state.use_mpi) ranks::start();
-  const char* const setting = std::getenv("KEEL_DEVICE");
-  const std::string wanted = setting != nullptr ? setting : "auto";
-  if (wanted != "auto" && wanted != "cpu" && wanted != "gpu") {
-    throw Error(Status::bad_input, "KEEL_DEVICE is \"" + wanted + "\"",
-                "Set it to auto, cpu or gpu.");
-  }
   // The calling program decides how many ranks it puts on a GPU.
-  select_device({.choice = wanted == "cpu"   ? DeviceChoice::cpu
-                           : wanted == "gpu" ? DeviceChoice::gpu
-                                             : DeviceChoice::automatic,
-                 .share_gpu = true});
+  select_device({.choice = device_choice_of_environment(), .share_gpu = true});
   state.started = true;
   return state.radius;
 }

@@ -8,8 +8,9 @@
 
 namespace keel {
 
+/// A GPU moves an aligned pair of scalars with one instruction.
 template <class R>
-struct Complex {
+struct alignas(std::is_arithmetic_v<R> ? 2 * sizeof(R) : alignof(R)) Complex {
   R re;
   R im;
 
