@@ -127,6 +127,45 @@ TEST(LatticeCommand, HmcChainResumesBitForBitAndAgreesAcrossRanks) {
   EXPECT_NEAR(split["plaquette"], whole["plaquette"], 1e-9);
 }
 
+TEST(LatticeCommand, ARestartRecallsItsOptionsAndGoesOnWithTheHistory) {
+  const Folder folder;
+  const std::string chain =
+      "generate --grid 4.4.4.4 --beta 5.6 --mass 0.5 --boundary 1,1,0.6-0.8i,-1 --steps 3 --length "
+      "0.3 "
+      "--seed 7 --thermalisations 1 --save-every 1 --updates ";
+  EXPECT_EQ(summary_of(folder, lattice_words(chain + "2 --prefix whole"))["finished"], true);
+  summary_of(folder, lattice_words(chain + "1 --prefix parts"));
+  summary_of(folder, lattice_words("generate --restart parts.2 --updates 2"));
+  EXPECT_TRUE(links_in(folder / "whole.3") == links_in(folder / "parts.3"));
+  EXPECT_EQ(count_of(read_file(folder / "whole_history.txt"), "\n"), 4);
+  EXPECT_EQ(read_file(folder / "parts_history.txt"), read_file(folder / "whole_history.txt"));
+  EXPECT_THAT(run_keel(folder, lattice_words("generate --restart parts.3 --seed 8")).output,
+              HasSubstr("without --beta"));
+}
+
+TEST(LatticeCommand, AChainWarnsOfFewAcceptancesAndOfASharedPrefix) {
+  const Folder folder;
+  folder.write("ckpoint_lat.900", "");
+  const Outcome outcome = run_keel(
+      folder,
+      lattice_words("generate --grid 4.4.4.4 --beta 6 --algorithm hmc --steps 1 --updates 5"));
+  EXPECT_THAT(outcome.output, HasSubstr("ckpoint_lat.900 is not of this new chain"));
+  EXPECT_THAT(outcome.output, HasSubstr("more --steps"));
+}
+
+TEST(LatticeCommand, OddPartsGiveTheSameChainAndPion) {
+  const Folder folder;
+  const std::string chain =
+      "generate --grid 6.6.4.4 --beta 5.7 --thermalisations 0 --updates 1 --prefix ";
+  summary_of(folder, lattice_words(chain + "whole"));
+  summary_of(folder, lattice_words(chain + "parts --mpi 2.2.1.1"), 4);
+  EXPECT_TRUE(links_in(folder / "whole.1") == links_in(folder / "parts.1"));
+  const std::string pion = "pion whole.1 --action clover --mass 1";
+  const json whole = summary_of(folder, lattice_words(pion));
+  const json parts = summary_of(folder, lattice_words(pion + " --mpi 2.2.1.1"), 4);
+  for (int t = 0; t < 4; ++t) EXPECT_NEAR(parts["pion"][t], whole["pion"][t], 1e-12);
+}
+
 TEST(LatticeCommand, ASignalEndsAChainWithACheckpoint) {
   const Folder folder;
   const Process process(
@@ -201,6 +240,11 @@ TEST(LatticeCommand, OutputsAreCheckedBeforeTheWorkAndSpareTheInput) {
     const Outcome nowhere = run_keel(folder, lattice_words(line + "absent/out"));
     EXPECT_EQ(nowhere.status, 1) << line;
     EXPECT_EQ(count_of(nowhere.output, "plaquette"), 0) << line;
+    folder.write("u.20", before);
+    EXPECT_THAT(run_keel(folder, lattice_words(line + "u.20")).output, HasSubstr("--overwrite"));
+    EXPECT_TRUE(read_file(folder / "u.20") == before);
+    summary_of(folder, lattice_words(line + "u.20 --overwrite"));
+    EXPECT_FALSE(read_file(folder / "u.20") == before);
   }
   EXPECT_TRUE(read_file(folder / "u.10") == before);
 }

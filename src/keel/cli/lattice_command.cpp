@@ -4,6 +4,7 @@
 #include "keel/cli/lattice_options.hpp"
 #include "keel/lattice/bench.hpp"
 #include "keel/lattice/chain.hpp"
+#include "keel/lattice/flow.hpp"
 #include "keel/lattice/gauge_file.hpp"
 #include "keel/lattice/propagator.hpp"
 #include "keel/output/console.hpp"
@@ -51,8 +52,21 @@ class LatticeCommands : public std::enable_shared_from_this<LatticeCommands> {
     return command;
   }
 
+  CLI::Option& add_output(CLI::App& command, const char* name, const char* help) {
+    command.add_flag("--overwrite", overwrite_, "Allow replacing a gauge file");
+    return *command.add_option(name, output_, help);
+  }
+
+  void check_own_output() const {
+    check_output(output_, {input_});
+    if (overwrite_ || !is_gauge_file(output_)) return;
+    throw Error(Status::bad_input,
+                fmt::format("the output would replace the gauge file {}", output_),
+                "Give it another name, or pass --overwrite.");
+  }
+
   GaugeFile read(Summary& summary) const {
-    if (!output_.empty()) ranks::on_root([&] { check_output(output_, {input_}); });
+    if (!output_.empty()) ranks::on_root([&] { check_own_output(); });
     GaugeFile file = read_gauge_file(input_, split_, extents_);
     const Int4& extents = file.u.lattice()->extents();
     const Encoding& encoding = file.encoding;
@@ -82,7 +96,7 @@ class LatticeCommands : public std::enable_shared_from_this<LatticeCommands> {
   void add_convert(CLI::App& parent) {
     CLI::App& command = add_reader(parent, "convert", "Write a gauge file in another format",
                                    &LatticeCommands::convert);
-    command.add_option("OUT", output_, "The file to write")->required();
+    add_output(command, "OUT", "The file to write").required();
     add_choice(command, "--format", format_,
                {{"nersc", FileFormat::nersc}, {"ildg", FileFormat::ildg}},
                "By default ildg if OUT ends in .ildg or .lime, or else nersc");
@@ -108,7 +122,7 @@ class LatticeCommands : public std::enable_shared_from_this<LatticeCommands> {
     command.get_option("--action")->required();
     command.get_option("--mass")->required();
     add_solver_options(command, solver_);
-    command.add_option("--save-propagator", output_, "Write the propagator to this HDF5 file");
+    add_output(command, "--save-propagator", "Write the propagator to this HDF5 file");
   }
 
   void pion(Summary& summary) const {
@@ -138,37 +152,19 @@ class LatticeCommands : public std::enable_shared_from_this<LatticeCommands> {
   void add_flow(CLI::App& parent) {
     CLI::App& command = add_reader(parent, "flow", "The Wilson flow, with energy and charge",
                                    &LatticeCommands::flow);
-    command.add_option("--time", flow_time_, "Where the flow ends")
+    command.add_option("--time", flow_.time, "Where the flow ends")
         ->required()
         ->check(within(0, 1e4));
     // The scheme is stable for steps up to 2.5 / 16, the largest eigenvalue of the free field.
-    command.add_option("--step", flow_step_, "The largest step")->check(within(1e-5, 0.15));
-    command.add_option("--measure-every", measure_every_, "Steps between measurements")
+    command.add_option("--step", flow_.largest_step, "The largest step")->check(within(1e-5, 0.15));
+    command.add_option("--measure-every", flow_.measure_every, "Steps between measurements")
         ->check(CLI::PositiveNumber);
-    command.add_option("--save", output_, "Write the flowed field to this NERSC file");
+    add_output(command, "--save", "Write the flowed field to this NERSC file");
   }
 
   void flow(Summary& summary) const {
     GaugeFile file = read(summary);
-    const int steps = static_cast<int>(std::ceil(flow_time_ / flow_step_ - 1e-9));
-    std::map<std::string, std::vector<double>> columns;
-    say("         t          plaquette             energy          t^2 E             charge");
-    for (int done = 0;;) {
-      const double time = done == 0 ? 0 : flow_time_ * done / steps;
-      const double mean_plaquette = plaquette(file.u);
-      const auto [energy, charge] = clover_observables(file.u);
-      say(fmt::format("{:10.4f} {:18.14f} {:18.14f} {:14.10f} {:18.13f}", time, mean_plaquette,
-                      energy, time * time * energy, charge));
-      columns["flow_time"].push_back(time);
-      columns["flow_plaquette"].push_back(mean_plaquette);
-      columns["flow_energy"].push_back(energy);
-      columns["flow_charge"].push_back(charge);
-      if (done == steps) break;
-      const int next = std::min(measure_every_, steps - done);
-      wilson_flow(file.u, flow_time_ * next / steps, next);
-      done += next;
-    }
-    for (const auto& [key, values] : columns) summary.set(key, values);
+    measure_flow(file.u, flow_, summary);
     if (!output_.empty()) write_gauge_file(output_, file.u);
   }
 
@@ -234,9 +230,8 @@ class LatticeCommands : public std::enable_shared_from_this<LatticeCommands> {
   Encoding encoding_;
   Action action_{.boundary = antiperiodic_in_time};
   SolverOptions solver_;
-  double flow_time_ = 0;
-  double flow_step_ = 0.01;
-  int measure_every_ = 10;
+  bool overwrite_ = false;
+  FlowSettings flow_;
   ChainSettings chain_;
   ChainRun run_;
   BenchOptions bench_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "keel/driver/stop_request.hpp"
+#include "keel/output/console.hpp"
 
 namespace keel::cli {
 namespace {
@@ -31,6 +32,12 @@ Phases parse_phases(const std::string& text) {
     throw Error(Status::bad_input, fmt::format("--boundary is \"{}\"", text),
                 "Give four phases for x, y, z and t, as in 1,1,1,-1 or 1,1,0.6+0.8i,-1.");
   }
+  const auto is_usual = [](const Complex<double>& z) {
+    return norm2(z) == 0 || std::abs(norm2(z) - 1) < 1e-3;
+  };
+  if (!std::ranges::all_of(phases, is_usual))
+    say("warning: --boundary takes factors, not angles, and one of these has a modulus other than "
+        "1.");
   return phases;
 }
 
@@ -48,6 +55,30 @@ void refuse_unless(bool applies, const CLI::App& command, const std::vector<cons
     throw Error(Status::bad_input, fmt::format("{} has no effect without {}", name, needs),
                 fmt::format("Add {}, or leave it out.", needs));
   }
+}
+
+/// Takes the settings of a restart from its checkpoint, and the prefix from its name.
+void recall_chain(const CLI::App& command, ChainSettings& settings, ChainRun& run) {
+  if (command.count("--restart") == 0) throw CLI::RequiredError("--beta");
+  run.start = ChainRun::Start::file;
+  run.start_file = command.get_option("--restart")->as<std::string>();
+  run.resume = true;
+  const std::string recorded = recorded_options(run.start_file);
+  if (recorded.find("--beta") == std::string::npos) {
+    throw Error(Status::bad_input,
+                fmt::format("{} does not record its chain's options", run.start_file.string()),
+                "Give --beta and the others.");
+  }
+  refuse_unless(false, command,
+                {"--algorithm", "--seed", "--thermalisations", "--overrelaxations", "--mass",
+                 "--boundary", "--length", "--steps", "--gauge-steps", "--tolerance"},
+                "--beta");
+  CLI::App earlier;
+  ChainRun unused;
+  add_chain_options(earlier, settings, unused);
+  earlier.parse(recorded);
+  if (command.count("--prefix") == 0)
+    run.prefix = std::filesystem::path(run.start_file).replace_extension();
 }
 
 }  // namespace
@@ -161,14 +192,13 @@ void add_chain_options(CLI::App& command, ChainSettings& settings, ChainRun& run
         ->check(CLI::Range(least, 1 << 29))
         ->capture_default_str();
   };
-  command.add_option("--beta", hmc.beta, "Of the Wilson gauge action")
-      ->required()
+  command.add_option("--beta", hmc.beta, "Of the Wilson gauge action; a restart may leave it out")
       ->check(within(0, 1e6));
   add_choice(command, "--algorithm", settings.use_hmc, {{"heatbath", false}, {"hmc", true}},
              "heatbath by default, hmc with --mass");
   command.add_option("--seed", settings.seed, "Of the random numbers")->capture_default_str();
   add_count("--updates,--Trajectories", run.updates, 0, "After the thermalisation");
-  add_count("--thermalisations,--Thermalizations", settings.thermalisations, 0,
+  add_count("--thermalisations,--thermalizations,--Thermalizations", settings.thermalisations, 0,
             "Updates left out of the means; HMC accepts them all");
   add_count("--overrelaxations", settings.overrelaxations, 0, "After each heat-bath sweep");
 
@@ -185,10 +215,11 @@ void add_chain_options(CLI::App& command, ChainSettings& settings, ChainRun& run
       ->capture_default_str();
 
   const auto start_with = [&run](const std::string& word) {
-    const std::map<std::string, Start> named{{"hot", Start::hot},     {"HotStart", Start::hot},
-                                             {"cold", Start::cold},   {"ColdStart", Start::cold},
-                                             {"tepid", Start::tepid}, {"TepidStart", Start::tepid}};
-    run.start = named.contains(word) ? named.at(word) : Start::file;
+    const std::map<std::string, Start> named{{"hot", Start::hot},     {"hotstart", Start::hot},
+                                             {"cold", Start::cold},   {"coldstart", Start::cold},
+                                             {"tepid", Start::tepid}, {"tepidstart", Start::tepid}};
+    const auto found = named.find(CLI::detail::to_lower(word));
+    run.start = found != named.end() ? found->second : Start::file;
     run.start_file = word;
   };
   command.add_option_function<std::string>("--start,--StartingType", start_with,
@@ -203,10 +234,12 @@ void add_chain_options(CLI::App& command, ChainSettings& settings, ChainRun& run
             "Updates between checkpoints; 0 keeps only the last");
   command.add_flag("--overwrite", run.overwrite, "Allow replacing checkpoints");
   command.add_option_function<std::string>(
-      "--wall-time", [&run](const std::string& text) { run.wall_seconds = parse_wall_time(text); },
+      "-t,--wall-time",
+      [&run](const std::string& text) { run.wall_seconds = parse_wall_time(text); },
       "Save and stop after HH:MM:SS");
 
   command.parse_complete_callback([&command, &settings, &run] {
+    if (command.count("--beta") == 0) return recall_chain(command, settings, run);
     if (command.count("--algorithm") == 0) settings.use_hmc = settings.hmc.mass.has_value();
     refuse_unless(settings.use_hmc, command, {"--mass", "--length", "--steps"}, "--algorithm hmc");
     refuse_unless(!settings.use_hmc, command, {"--overrelaxations"}, "--algorithm heatbath");

@@ -9,6 +9,8 @@
 #include "keel/lattice/file_formats.hpp"
 #include "keel/lattice/heat_bath.hpp"
 #include "keel/output/console.hpp"
+#include "keel/output/seal.hpp"
+#include "keel/output/text_series.hpp"
 
 namespace keel::lattice {
 namespace {
@@ -16,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Raise it when the same settings and seed would give another chain, and keep the old one going.
-constexpr const char* chain_version = "1";
+constexpr int chain_version = 1;
 
 struct ChainState {
   GaugeField u;
@@ -53,9 +55,8 @@ int resumed_number(const GaugeFile& file, const fs::path& path, const ChainSetti
     return Error(Status::bad_input, fmt::format("cannot resume from {}: {}", path.string(), cause),
                  remedy);
   };
-  if (value("KEEL_CHAIN_VERSION") > chain_version) {
-    throw refuse("a later release of keel wrote it", "Use that release, or --start a new chain.");
-  }
+  if (const std::string version = value("KEEL_CHAIN_VERSION"); !version.empty())
+    require_known_version(path, std::strtol(version.c_str(), nullptr, 10), chain_version);
   // Another program's checkpoint states no settings, so those given are taken on trust. Its name
   // gives its number, since Grid writes SEQUENCE_NUMBER = 1 in every NERSC checkpoint.
   const std::string recorded = value("KEEL_CHAIN");
@@ -100,16 +101,22 @@ void prepare_output(const ChainRun& run, int first, int last) {
   const fs::path folder = fs::absolute(run.prefix).parent_path();
   fs::create_directories(folder);
   const PendingFile trial(fs::path(run.prefix) += ".trial");
-  const std::string stem = run.prefix.filename().string() + ".";
+  std::optional<fs::path> other;
   for (const auto& entry : fs::directory_iterator(folder)) {
-    const std::string name = entry.path().filename();
-    if (run.overwrite || !name.starts_with(stem)) continue;
-    const long number = std::strtol(name.c_str() + stem.size(), nullptr, 10);
-    if (number < first || number > last || name != stem + std::to_string(number)) continue;
+    const std::optional<int> number = number_in_name(entry.path());
+    if (run.overwrite || !number || entry.path().stem() != run.prefix.filename()) continue;
+    other = entry.path();
+    if (*number < first || *number > last) continue;
     throw Error(Status::bad_input,
                 fmt::format("{} exists, and this run could replace it", entry.path().string()),
                 "Resume with --restart and the latest file, choose another --prefix, or pass "
                 "--overwrite.");
+  }
+  if (other && !run.resume) {
+    say(
+        fmt::format("warning: {} is not of this new chain, whose files will be named alike. "
+                    "Choose another --prefix to keep the two apart.",
+                    other->string()));
   }
 }
 
@@ -141,6 +148,11 @@ std::string ChainSettings::describe() const {
   return text;
 }
 
+std::string recorded_options(const fs::path& checkpoint) {
+  const Metadata metadata = describe_gauge_file(checkpoint).metadata;
+  return metadata.contains("KEEL_CHAIN") ? metadata.at("KEEL_CHAIN") : "";
+}
+
 Estimate estimate_mean(const std::vector<double>& series) {
   const auto mean_of = [&](Index first, Index last) {
     return std::accumulate(series.begin() + first, series.begin() + last, 0.0) / (last - first);
@@ -163,11 +175,17 @@ void run_chain(const ChainSettings& settings, const ChainRun& run, Summary& summ
   const int first = number + 1;
   const int last = std::max(settings.thermalisations, run.counts_from) + run.updates;
   ranks::on_root([&] { prepare_output(run, run.resume ? first : std::min(first, last), last); });
+  // Its name keeps it out of PREFIX.*, which stands for the configurations.
+  TextSeries history(
+      fs::path(run.prefix) += "_history.txt",
+      settings.use_hmc ? "# update plaquette dH accepted\n" : "# update plaquette\n");
+  history.resume(0, number, [&](std::string_view /*rows*/) { return run.resume; });
   const auto save = [&](const std::string& detail) {
+    history.flush();
     const std::string path = fmt::format("{}.{}", run.prefix.string(), number);
     write_gauge_file(path, u, {},
                      {{"SEQUENCE_NUMBER", std::to_string(number)},
-                      {"KEEL_CHAIN_VERSION", chain_version},
+                      {"KEEL_CHAIN_VERSION", std::to_string(chain_version)},
                       {"KEEL_CHAIN", settings.describe()}});
     summary.set("checkpoint", path);
     say(fmt::format("{}; saved {}", detail, path));
@@ -198,12 +216,14 @@ void run_chain(const ChainSettings& settings, const ChainRun& run, Summary& summ
     const Draw draw{.seed = settings.seed, .step = static_cast<std::uint32_t>(number)};
     const bool is_measured = number > settings.thermalisations;
     std::string detail;
+    std::string columns;
     if (settings.use_hmc) {
       const auto [change, accepted] = hmc.update(u, draw, is_measured);
       energy_changes.push_back(change);
       if (is_measured) weights.push_back(std::exp(-change));
       if (is_measured) acceptances.push_back(accepted ? 1 : 0);
       detail = fmt::format(", dH {:+.5f}, {}", change, accepted ? "accepted" : "rejected");
+      columns = fmt::format(" {} {:d}", change, accepted);
     } else {
       heat_bath.sweep(u, draw);
       for (int i = 0; i < settings.overrelaxations; ++i) heat_bath.overrelax(u);
@@ -212,6 +232,7 @@ void run_chain(const ChainSettings& settings, const ChainRun& run, Summary& summ
     if (is_measured) measured.push_back(plaquettes.back());
     detail = fmt::format("update {}: plaquette {:.8f}{}", number, plaquettes.back(), detail);
 
+    history.append(fmt::format("{} {}{}\n", number, plaquettes.back(), columns));
     reason = stop.reason();
     if (reason || number == last || (run.save_every > 0 && number % run.save_every == 0)) {
       save(detail);
@@ -224,11 +245,17 @@ void run_chain(const ChainSettings& settings, const ChainRun& run, Summary& summ
                     number));
   }
   summary.set("updates", Index{number});
+  summary.set("finished", number >= last);
+  if (number < last) summary.set("stop_reason", *reason);
   summary.set("plaquettes", plaquettes);
   if (settings.use_hmc) summary.set("energy_changes", energy_changes);
   report_mean("Plaquette", "plaquette", measured, summary);
   report_mean("exp(-dH)", "exp_minus_dh", weights, summary);
   report_mean("Acceptance", "acceptance", acceptances, summary);
+  if (acceptances.size() >= 5 && estimate_mean(acceptances).mean < 0.3) {
+    say("warning: so few trajectories were accepted that these means and their errors say little. "
+        "Begin a new chain with more --steps.");
+  }
 }
 
 }  // namespace keel::lattice

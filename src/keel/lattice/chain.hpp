@@ -40,6 +40,9 @@ struct ChainRun {
 /// Runs to the end, or until a signal or the wall time, and saves the last field. Collective.
 void run_chain(const ChainSettings& settings, const ChainRun& run, Summary& summary);
 
+/// ChainSettings::describe() of the chain that wrote a file. Empty if another program did.
+std::string recorded_options(const std::filesystem::path& checkpoint);
+
 struct Estimate {
   double mean;
   double error;  ///< NaN for fewer than two values.

@@ -59,6 +59,7 @@ struct SolveSlices {
   using Real = RealOf<P>;
   static constexpr int team_size = 256;
   static constexpr int reals = Shape<Spinor>::reals;
+  static constexpr int pitch = reals + 1;  ///< An odd one spreads the slices over all banks.
   FermionWriter<P> out;
   FermionReader<P> in;
   AddendView<P> addend;
@@ -79,7 +80,7 @@ struct SolveSlices {
       return Place<R>{first_site + (i & (packs - 1)) * width_of<R>, first_copy + (i >> log_packs)};
     };
     const auto slot = [&](int i, int real) {
-      return (((i >> log_packs) * reals + real) << log_packs) + (i & (packs - 1));
+      return (((i >> log_packs) * pitch + real) << log_packs) + (i & (packs - 1));
     };
     team.for_each(ls * packs, [&](int i) {
       const SpinorOf<R> psi = in.load(place(i));
@@ -90,7 +91,7 @@ struct SolveSlices {
       const int first_real = (i >> log_packs) * together;
       const int way = first_real < reals / 2 ? rise : -rise;
       const int first_slice = way > 0 ? 0 : ls - 1;
-      recur(held, slot(first_slice * packs + (i & (packs - 1)), first_real), way * reals * packs);
+      recur(held, slot(first_slice * packs + (i & (packs - 1)), first_real), way * pitch * packs);
     });
     team.barrier();
     team.for_each(ls * packs, [&](int i) {
@@ -163,12 +164,14 @@ class FifthDimensionTerms final : public LocalTerms<P> {
                             MixSlices<P>{out.view(), in.view(), added, Walk{Divisor(in.copies())},
                                          Divisor(ls_), term, rise});
     }
-    // A GPU wants many sites side by side, and several teams on each unit.
-    constexpr Index roomy_scratch = 32 << 10;
+    // A GPU wants several teams on each unit, and even more that 8 sites lie side by side.
+    const auto room = [](int log_packs) {
+      return log_packs > 3 ? Index{32} << 10 : device().scratch_bytes / 2;
+    };
     const int width = pack_size<Real>();
-    const Index pack_bytes = Index{ls_} * width * SolveSlices<P>::reals * bytes_of<Real>;
+    const Index pack_bytes = Index{ls_} * width * SolveSlices<P>::pitch * bytes_of<Real>;
     int log_packs = device().is_gpu ? std::countr_zero(unsigned{group_sites}) : 0;
-    while (log_packs > 0 && pack_bytes << log_packs > roomy_scratch) --log_packs;
+    while (log_packs > 0 && pack_bytes << log_packs > room(log_packs)) --log_packs;
     const Index tiles = Index{in.lattice()->groups()} * (group_sites / width >> log_packs);
     for_each_tile(
         {.count = tiles * in.systems(), .bytes = bytes, .scratch_bytes = pack_bytes << log_packs},

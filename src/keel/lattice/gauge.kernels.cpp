@@ -117,7 +117,7 @@ KEEL_LAUNCHES double plaquette(const GaugeField& u) {
 KEEL_LAUNCHES Complex<double> polyakov_loop(const GaugeField& u) {
   const Geometry& geometry = *u.lattice();
   const int ranks_in_time = geometry.split()[time_direction];
-  const Index count = volume_of(geometry.local()) / geometry.local()[time_direction];
+  const Index count = geometry.sites_per_time();
   Buffer<ColourMatrix> own("Polyakov lines", count);
   for_each({.count = count, .bytes = 2 * u.storage().parity_bytes()},
            TimeLines{own.view(), u.storage().view(), geometry.in_file_order()});

@@ -1,117 +1,16 @@
 #include "keel/lattice/gauge_file.hpp"
 
 #include <fmt/core.h>
-#include <zlib.h>
 
-#include <bit>
 #include <charconv>
 
 #include "keel/lattice/file_formats.hpp"
 #include "keel/lattice/gauge.hpp"
+#include "keel/lattice/link_codec.hpp"
 #include "keel/lattice/site_file.hpp"
-#include "keel/lattice/su3.hpp"
 
 namespace keel::lattice {
 namespace {
-
-constexpr int site_reals = 4 * 18;
-
-/// Turns runs of sites into a file's bytes and back, and keeps the checksum of what passed.
-class LinkCodec {
- public:
-  explicit LinkCodec(const Encoding& encoding) : encoding_(encoding) {}
-
-  /// Space for the bytes of these links.
-  std::span<std::byte> bytes_for(std::span<const double> links) {
-    bytes_.resize(links.size() / site_reals * encoding_.site_bytes());
-    return bytes_;
-  }
-
-  void decode(Index position, std::span<double> links) {
-    encoding_.bits == 64 ? decode_as<double>(links) : decode_as<float>(links);
-    add_scidac(position);
-    for (std::size_t at = 0; at < links.size() && encoding_.rows == 2; at += 18) {
-      ColourMatrix u;
-      std::memcpy(static_cast<void*>(&u), &links[at], sizeof(u));
-      complete_last_row(u);
-      std::memcpy(&links[at], &u, sizeof(u));
-    }
-  }
-
-  std::span<const std::byte> encode(Index position, std::span<const double> links) {
-    bytes_for(links);
-    encoding_.bits == 64 ? encode_as<double>(links) : encode_as<float>(links);
-    add_scidac(position);
-    return bytes_;
-  }
-
-  /// Collective.
-  Checksum checksum() const {
-    Checksum total{};
-    for (const auto& [sum, a, b] : ranks::gather(std::vector{sums_})) {
-      total = encoding_.format == FileFormat::nersc ? Checksum{total[0] + sum, 0}
-                                                    : Checksum{total[0] ^ a, total[1] ^ b};
-    }
-    return total;
-  }
-
- private:
-  template <class T>
-  using Bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
-
-  template <class T>
-  Bits<T> reordered(Bits<T> bits) const {
-    if (encoding_.big_endian == (std::endian::native == std::endian::big)) return bits;
-    return static_cast<Bits<T>>(__builtin_bswap64(bits) >> (64 - 8 * sizeof(T)));
-  }
-
-  void add_nersc(std::uint64_t bits) {
-    sums_.nersc += static_cast<std::uint32_t>(bits + (bits >> 32));
-  }
-
-  template <class T>
-  void decode_as(std::span<double> links) {
-    const std::byte* next = bytes_.data();
-    for (std::size_t link = 0; link < links.size(); link += 18) {
-      for (int i = 0; i < 6 * encoding_.rows; ++i, next += sizeof(T)) {
-        Bits<T> bits;
-        std::memcpy(&bits, next, sizeof(T));
-        bits = reordered<T>(bits);
-        add_nersc(bits);
-        links[link + i] = std::bit_cast<T>(bits);
-      }
-    }
-  }
-
-  template <class T>
-  void encode_as(std::span<const double> links) {
-    std::byte* next = bytes_.data();
-    for (std::size_t link = 0; link < links.size(); link += 18) {
-      for (int i = 0; i < 6 * encoding_.rows; ++i, next += sizeof(T)) {
-        auto bits = std::bit_cast<Bits<T>>(static_cast<T>(links[link + i]));
-        add_nersc(bits);
-        bits = reordered<T>(bits);
-        std::memcpy(next, &bits, sizeof(T));
-      }
-    }
-  }
-
-  void add_scidac(Index position) {
-    if (encoding_.format != FileFormat::ildg) return;
-    const Index length = encoding_.site_bytes();
-    for (Index at = 0; at < std::ssize(bytes_); at += length, ++position) {
-      const std::uint32_t crc = crc32_z(0, reinterpret_cast<const Bytef*>(&bytes_[at]), length);
-      sums_.a ^= std::rotl(crc, static_cast<int>(position % 29));
-      sums_.b ^= std::rotl(crc, static_cast<int>(position % 31));
-    }
-  }
-
-  Encoding encoding_;
-  std::vector<std::byte> bytes_;
-  struct {
-    std::uint32_t nersc, a, b;
-  } sums_{};
-};
 
 std::string format_checksum(const Checksum& checksum, FileFormat format) {
   return format == FileFormat::nersc ? fmt::format("{:08x}", checksum[0])
@@ -129,8 +28,7 @@ Checksum read_links(const std::filesystem::path& path, const Description& stated
   ranks::together([&] {
     const OpenFile file(path, OpenFile::Mode::read);
     for_each_run_written(u.storage(), [&](Index position, std::span<double> links) {
-      file.read(stated.offset + position * stated.encoding.site_bytes(), codec.bytes_for(links));
-      codec.decode(position, links);
+      codec.read(file, stated.offset, position, links);
     });
   });
   return codec.checksum();
@@ -163,6 +61,12 @@ Description describe_gauge_file(const std::filesystem::path& path) {
   } catch (const BadFile& fault) {
     throw refusal(path, fault.what());
   }
+}
+
+bool is_gauge_file(const std::filesystem::path& path) {
+  return std::filesystem::is_regular_file(path) &&
+         (start_of_file(path, 64).find("BEGIN_HEADER") != std::string::npos ||
+          is_lime(OpenFile(path, OpenFile::Mode::read)));
 }
 
 std::string read_text(const OpenFile& file, Index offset, Index count) {
@@ -253,7 +157,7 @@ void write_gauge_file(const std::filesystem::path& path, const GaugeField& u,
   LinkCodec codec(encoding);
   shared.write([&](const OpenFile& file) {
     for_each_run_read(u.storage(), [&](Index position, std::span<const double> links) {
-      file.write(offset + position * encoding.site_bytes(), codec.encode(position, links));
+      codec.write(file, offset, position, links);
     });
   });
   description.checksum = codec.checksum();

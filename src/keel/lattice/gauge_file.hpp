@@ -37,6 +37,9 @@ struct GaugeFile {
   double link_trace;
 };
 
+/// Whether a file exists, and starts as NERSC or ILDG files do.
+bool is_gauge_file(const std::filesystem::path& path);
+
 /// Tells the format by content. Throws an Error with Status::bad_input if the size, the checksum,
 /// the plaquette or the link trace is not what the file says. Collective.
 GaugeFile read_gauge_file(const std::filesystem::path& path,

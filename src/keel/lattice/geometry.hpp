@@ -78,6 +78,7 @@ class Geometry {
 
   /// This rank's own sites of one parity. It is a multiple of 8.
   int sites() const { return sites_; }
+  Index sites_per_time() const { return volume_of(local_) / local_[time_direction]; }
   int groups() const { return ceil_div(sites_, group_sites); }
   int stride() const { return stride_; }
 

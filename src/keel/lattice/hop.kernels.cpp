@@ -4,7 +4,6 @@
 #include "keel/lattice/fermion_view.hpp"
 #include "keel/lattice/link_formats.hpp"
 #include "keel/lattice/loops.hpp"
-#include "keel/runtime/cache_hints.hpp"
 
 namespace keel::lattice {
 
@@ -69,7 +68,7 @@ struct HopSites {
       const int mu = direction / 2;
       const R gamma_sign = direction % 2 == 0 ? sign : -sign;
       const Place<R, Numbers> there{entries[direction] & ~SiteMap::wraps, at.copy};
-      if constexpr (width_of<R> > 1) look_ahead(at.site + width_of<R>, at.copy, direction);
+
       const auto psi = in.load_unscaled(there);
       const auto half = project(mu, gamma_sign, psi.values);
       const auto u = LinkFormat<P, reals>::template load<R>(links, at.site, direction);
@@ -77,21 +76,6 @@ struct HopSites {
       add_reconstructed(sum, mu, gamma_sign, factor * psi.scale, u * half);
     }
     out.store(at, sum);
-  }
-
-  /// The next pack's neighbours along x are mostly this one's.
-  KEEL_INLINE void look_ahead(int site, int copy, int direction) const {
-    if (site >= map.stride) return;
-    if (copy == 0) prefetch_block<LinkFormat<P, reals>::words>(links, site, direction);
-    if (direction == 0) prefetch_block<spinor_words<P>>(out.sites, site, copy);
-    if (direction == 1 && !addend.field.sites.words.empty()) {
-      prefetch_block<spinor_words<P>>(addend.field.sites, site, copy);
-    }
-    const View<const int> row = neighbour_row(map, parity, direction);
-    prefetch(row.data() + min(site + 4 * lanes<Real>, map.stride - 1));
-    if (direction < 2) return;
-    const int furthest = row[direction % 2 == 0 ? site + lanes<Real> - 1 : site];
-    prefetch_block<spinor_words<P>>(in.sites, furthest & ~SiteMap::wraps, copy);
   }
 
   template <class R, class Numbers>

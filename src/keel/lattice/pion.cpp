@@ -23,16 +23,15 @@ class PropagatorFile {
       offset_ = root.create_dataset("propagator", hdf5::type_of<double>(), shape).file_offset();
       root.close();
     });
-    offset_ = ranks::max(offset_);
+    offset_ = ranks::broadcast(offset_);
   }
 
   void write(int first_source, const Field<Spinor>& quark) {
     const Geometry& geometry = *quark.lattice();
     const int copies = quark.copies();
     file_.write([&](const OpenFile& file) {
-      std::vector<double> one_source;
       for_each_run_read(quark.storage(), [&](Index position, std::span<const double> run) {
-        one_source.resize(run.size() / copies);
+        std::vector<double> one_source(run.size() / copies);
         for (int copy = 0; copy < copies; ++copy) {
           for (std::size_t at = 0; at < one_source.size(); at += 24) {
             std::copy_n(&run[at * copies + 24 * copy], 24, &one_source[at]);
@@ -74,7 +73,7 @@ int sources_at_once(const Geometry& geometry, const Action& action) {
   constexpr Index vectors = 22;  // Of one parity: the solver's, the operator's and ours.
   constexpr Index operator_bytes =
       8000;  // For two sites: links and clover terms in all precisions.
-  const Index room = -ranks::max(-available_device_bytes()) - operator_bytes * geometry.stride();
+  const Index room = ranks::min(available_device_bytes()) - operator_bytes * geometry.stride();
   const Index each = vectors * bytes_of<Spinor> * geometry.stride() * action.slices();
   for (const int count : {12, 6, 4, 3, 2}) {
     if (count * each <= room) return count;

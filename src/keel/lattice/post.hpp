@@ -21,7 +21,7 @@ class Post {
   void start(const std::vector<Exchange::Message>& sends,
              const std::vector<Exchange::Message>& receives) {
     incoming_.reset((receives.back().offset + receives.back().count) * site_bytes_);
-    exchange_.start(outgoing_.view(), in_bytes(sends), incoming_.view(), in_bytes(receives));
+    exchange_.start(outgoing_.view(), sends, incoming_.view(), receives, site_bytes_);
   }
 
   /// The sites that have come.
@@ -32,14 +32,6 @@ class Post {
   }
 
  private:
-  std::vector<Exchange::Message> in_bytes(std::vector<Exchange::Message> messages) const {
-    for (Exchange::Message& message : messages) {
-      message.offset *= site_bytes_;
-      message.count *= site_bytes_;
-    }
-    return messages;
-  }
-
   Buffer<std::byte> outgoing_{"lattice halo"};
   Buffer<std::byte> incoming_{"lattice halo"};
   Index site_bytes_ = 0;

@@ -68,6 +68,13 @@ KEEL_INLINE void for_each_chunk(const Work& work) {
   }
 }
 
+/// Starts to bring in the same words of the next block, which a CPU's own prefetcher cannot do for
+/// a stencil's many streams. A GPU hides the wait behind other threads.
+template <int N, class Word>
+KEEL_INLINE void look_ahead(const SiteView<Word>& array, const std::type_identity_t<Word>* words) {
+  __builtin_prefetch(words + Index{N * block_sites<Word>} * array.copies, 0, 3);
+}
+
 enum class Reuse { likely, unlikely };
 
 /// Loads the n sites from `first`, a multiple of n.
@@ -85,6 +92,7 @@ KEEL_INLINE Words<Word, n, N> load_words(const SiteView<Word>& array, int first,
       for (int i = 0; i < count; ++i) words[word + i] = chunk.values[i];
     } else {
       words[word] = *reinterpret_cast<const Lanes<std::remove_const_t<Word>, n>*>(address);
+      look_ahead<N>(array, address);
     }
   });
   return words;
@@ -103,22 +111,9 @@ KEEL_INLINE void store_words(const SiteView<Word>& array, int first, int copy,
       *reinterpret_cast<Chunk<Word, count>*>(address) = chunk;
     } else {
       *reinterpret_cast<Value*>(address) = words[word];
+      look_ahead<N>(array, address);
     }
   });
-}
-
-/// Starts to bring in the block that holds a site. A CPU's own prefetcher does not keep up with a
-/// stencil's many streams; a GPU hides the wait behind other threads.
-template <int N, class Word>
-KEEL_INLINE void prefetch_block([[maybe_unused]] const SiteView<Word>& array,
-                                [[maybe_unused]] int site, [[maybe_unused]] int copy) {
-#ifndef KEEL_GPU_PASS
-  const Word* const first = word_address(array, N, site & -block_sites<Word>, copy, 0, 0);
-  constexpr int per_line = 64 / sizeof(Word);
-  KEEL_UNROLL
-  for (int at = 0; at < N * block_sites<Word>; at += per_line) __builtin_prefetch(first + at, 0, 3);
-  asm volatile("");  // GCC drops the call of a function that only prefetches.
-#endif
 }
 
 #ifndef KEEL_GPU_PASS
@@ -140,7 +135,11 @@ struct TwoPacks {
     left = elsewhere && packs != second;
   }
 
-  KEEL_INLINE Lanes<Word, n> load(const Shuffle<Word, n>& shuffle, int word) const {
+  template <int N>
+  KEEL_INLINE Lanes<Word, n> load(const SiteView<const Word>& array,
+                                  const Shuffle<Word, n>& shuffle, int word) const {
+    look_ahead<N>(array, a + word * block_sites<Word>);
+    look_ahead<N>(array, b + word * block_sites<Word>);
     return shuffle(*reinterpret_cast<const Lanes<Word, n>*>(a + word * block_sites<Word>),
                    *reinterpret_cast<const Lanes<Word, n>*>(b + word * block_sites<Word>));
   }
@@ -164,8 +163,8 @@ __attribute__((noinline)) void merge_packs(SiteView<const Word> array, Lanes<int
     const Shuffle<Word, n> later(more.sources);
     const Shuffle<Word, n> join(select(so_far.left, own + n, own));
     for_each_number<N>([&](int word) {
-      *reinterpret_cast<Lanes<Word, n>*>(merged + word * block_sites<Word>) =
-          join(so_far.load(earlier, word), more.load(later, word));
+      *reinterpret_cast<Lanes<Word, n>*>(merged + word * block_sites<Word>) = join(
+          so_far.template load<N>(array, earlier, word), more.template load<N>(array, later, word));
     });
     so_far.a = so_far.b = merged;
     so_far.sources = own;
@@ -188,23 +187,21 @@ KEEL_INLINE Words<Word, n, N> load_words(const SiteView<const Word>& array,
   }
   const Shuffle<Word, n> shuffle(found.sources);
   Words<Word, n, N> words;
-  for_each_number<N>([&](int word) { words[word] = found.load(shuffle, word); });
+  for_each_number<N>([&](int word) { words[word] = found.template load<N>(array, shuffle, word); });
   return words;
 }
 #endif
-
-KEEL_INLINE View<const int> neighbour_row(const SiteMap& map, int parity, int direction) {
-  return map.neighbours.sub(Index{parity * 8 + direction} * map.stride, map.stride);
-}
 
 /// The table's entries, with their `wraps` bits, for the n sites `at`: an int for a whole pack.
 template <int n, class At>
 KEEL_INLINE Lanes<int, n> neighbour_entries(const SiteMap& map, int parity, int direction,
                                             const At& at) {
-  const View<const int> row = neighbour_row(map, parity, direction);
+  const View<const int> row =
+      map.neighbours.sub(Index{parity * 8 + direction} * map.stride, map.stride);
   if constexpr (n == 1) {
     return row[at];
   } else if constexpr (std::is_same_v<At, int>) {
+    __builtin_prefetch(row.data() + at + 4 * n, 0, 3);
     return *reinterpret_cast<const Lanes<int, n>*>(row.address(at, n));
   } else {
     return Lanes<int, n>([&](auto i) { return row[at[i]]; });

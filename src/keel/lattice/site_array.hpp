@@ -60,6 +60,7 @@ class SiteArray {
 
   /// Values on the host are ordered [site][copy][word]. Sites are a run of in_file_order().
   std::vector<Word> read_sites(Index first, Index count) const;
+  void read_sites(Index first, std::span<Word> values) const;
   void write_sites(Index first, std::span<const Word> values);
 
  private:
@@ -67,6 +68,7 @@ class SiteArray {
     return data_.view().sub(parity * data_.size() / 2, data_.size() / 2);
   }
   void move(View<const int> sites, View<Word> list, bool into_array) const;
+  void move_from_or_to_host(Index first, std::span<Word> values, bool into_array) const;
 
   Lattice lattice_;
   int words_;

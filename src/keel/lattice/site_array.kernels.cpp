@@ -52,20 +52,39 @@ void SiteArray<Word>::refresh_halo() const {
 }
 
 template <class Word>
-std::vector<Word> SiteArray<Word>::read_sites(Index first, Index count) const {
+void SiteArray<Word>::move_from_or_to_host(Index first, std::span<Word> values,
+                                           bool into_array) const {
+  const Index size = std::ssize(values);
+  const Index count = size / (copies_ * words_);
   require(first >= 0 && first + count <= 2 * lattice_->sites(), "sites outside this rank");
-  Buffer<Word> list("sites for the host", count * copies_ * words_);
-  move(lattice_->in_file_order().sub(first, count), list.view(), false);
-  return download(list.view());
+  const View<const int> sites = lattice_->in_file_order().sub(first, count);
+  if (!device().is_gpu) {
+    return move(sites, View<Word>::of_device_memory(values.data(), size, "sites on the host"),
+                into_array);
+  }
+  const View<Word> list = Post::of(*lattice_).outgoing<Word>(count, copies_ * words_);
+  if (into_array) upload(list, values);
+  move(sites, list, into_array);
+  if (!into_array) queue_download(values, list);
+  wait_for_device();
+}
+
+template <class Word>
+void SiteArray<Word>::read_sites(Index first, std::span<Word> values) const {
+  move_from_or_to_host(first, values, false);
+}
+
+template <class Word>
+std::vector<Word> SiteArray<Word>::read_sites(Index first, Index count) const {
+  std::vector<Word> values(count * copies_ * words_);
+  read_sites(first, values);
+  return values;
 }
 
 template <class Word>
 void SiteArray<Word>::write_sites(Index first, std::span<const Word> values) {
-  const Index count = std::ssize(values) / (copies_ * words_);
-  require(first >= 0 && first + count <= 2 * lattice_->sites(), "sites outside this rank");
-  Buffer<Word> list("sites from the host", values);
   halo_is_fresh_ = false;
-  move(lattice_->in_file_order().sub(first, count), list.view(), true);
+  move_from_or_to_host(first, {const_cast<Word*>(values.data()), values.size()}, true);
 }
 
 template class SiteArray<double>;
@@ -76,7 +95,7 @@ KEEL_LAUNCHES std::vector<double> sum_slices(const SiteArray<double>& array, int
   const Geometry& geometry = *array.lattice();
   const Int4& local = geometry.local();
   const int words = array.words();
-  const Index per_time = volume_of(local) / local[time_direction];
+  const Index per_time = geometry.sites_per_time();
   Index below = 1;
   for (int nu = 0; nu < mu; ++nu) below *= local[nu];
 
