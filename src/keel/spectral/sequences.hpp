@@ -10,6 +10,8 @@
 // On a CPU, one function that held all stages would be no faster, and slow to compile.
 #ifdef KEEL_GPU_PASS
 #define KEEL_STAGE KEEL_INLINE
+#elif defined(KEEL_CHECKED)
+#define KEEL_STAGE __attribute__((noinline))
 #else
 #define KEEL_STAGE __attribute__((noinline, flatten))
 #endif

@@ -157,7 +157,7 @@ void plot(const PlotRequest& request) {
     Picture picture({fmt::format("{} on {}", map.title, map.grid.name()), "longitude", "latitude"},
                     globe);
     picture.sample(globe, MapSampler(map));
-    picture.write(request.output);
+    picture.write(request.output, request.scale);
   });
 }
 
