@@ -29,7 +29,7 @@ class PropagatorFile {
   void write(int first_source, const Field<Spinor>& quark) {
     const Geometry& geometry = *quark.lattice();
     const int copies = quark.copies();
-    file_.write([&](const OpenFile& file) {
+    file_.write_piece([&](const OpenFile& file) {
       for_each_run_read(quark.storage(), [&](Index position, std::span<const double> run) {
         std::vector<double> one_source(run.size() / copies);
         for (int copy = 0; copy < copies; ++copy) {

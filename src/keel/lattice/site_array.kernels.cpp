@@ -24,6 +24,33 @@ struct MoveSites {
   }
 };
 
+/// Sums one word over the copies and a run of the sites of one slice. Indices are
+/// [slice][run][word].
+struct SumRuns {
+  static constexpr int run_sites = 32;
+  View<double> sums;
+  SiteView<const double> array;
+  View<const int> sites;
+  int words;
+  int slice_sites;
+  int slices;
+  int below;  ///< The distance between slices, in the order of `sites`.
+
+  KEEL_HD void operator()(Index index) const {
+    const int runs = ceil_div(slice_sites, run_sites);
+    const auto slice = static_cast<int>(index / words / runs);
+    const auto first = static_cast<int>(index / words % runs) * run_sites;
+    const auto word = static_cast<int>(index % words);
+    double sum = 0;
+    for (int i = first; i < min(first + run_sites, slice_sites); ++i) {
+      const int site = sites[(i / below * slices + slice) * below + i % below];
+      for (int copy = 0; copy < array.copies; ++copy)
+        sum += *word_address(array, words, site, copy, word);
+    }
+    sums[index] = sum;
+  }
+};
+
 template <class Word>
 SiteArray<Word>::SiteArray(Lattice lattice, const char* name, int words, int copies, int parities)
     : lattice_(std::move(lattice)),
@@ -95,21 +122,19 @@ KEEL_LAUNCHES std::vector<double> sum_slices(const SiteArray<double>& array, int
   const Geometry& geometry = *array.lattice();
   const Int4& local = geometry.local();
   const int words = array.words();
-  const Index per_time = geometry.sites_per_time();
-  Index below = 1;
+  const int slice_sites = 2 * geometry.sites() / local[mu];
+  const Index per_slice = Index{ceil_div(slice_sites, SumRuns::run_sites)} * words;
+  int below = 1;
   for (int nu = 0; nu < mu; ++nu) below *= local[nu];
+  Buffer<double> on_device("sums of slices", local[mu] * per_slice);
+  for_each({.count = on_device.size(), .bytes = 2 * array.copies() * array.parity_bytes()},
+           SumRuns{on_device.view(), array.view(), geometry.in_file_order(), words, slice_sites,
+                   local[mu], below});
 
+  const std::vector<double> of_runs = download(on_device.view());
   std::vector<double> sums(geometry.extents()[mu] * words);
-  for (Index first = 0; first < volume_of(local); first += per_time) {
-    const std::vector<double> values = array.read_sites(first, per_time);
-    const double* value = values.data();
-    for (Index site = first; site < first + per_time; ++site) {
-      double* const sum = &sums[(geometry.origin()[mu] + site / below % local[mu]) * words];
-      for (int copy = 0; copy < array.copies(); ++copy) {
-        for (int word = 0; word < words; ++word) sum[word] += *value++;
-      }
-    }
-  }
+  for (Index i = 0; i < std::ssize(of_runs); ++i)
+    sums[(geometry.origin()[mu] + i / per_slice) * words + i % words] += of_runs[i];
   ranks::sum(std::span(sums));
   return sums;
 }

@@ -16,7 +16,13 @@ void SharedFile::write(const std::function<void(const OpenFile&)>& work) const {
   });
 }
 
+void SharedFile::write_piece(const std::function<void(const OpenFile&)>& work) {
+  ranks::together(
+      [&] { work(unsynced_ ? *unsynced_ : unsynced_.emplace(draft_, OpenFile::Mode::write)); });
+}
+
 void SharedFile::commit() {
+  if (unsynced_) ranks::together([&] { unsynced_->sync(); });
   ranks::on_root([&] { pending_->commit(); });
 }
 

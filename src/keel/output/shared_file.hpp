@@ -15,11 +15,15 @@ class SharedFile {
 
   /// Runs `work`, which must not communicate, on each rank.
   void write(const std::function<void(const OpenFile&)>& work) const;
+
+  /// The same for one of many pieces. It leaves the wait for the disk to commit().
+  void write_piece(const std::function<void(const OpenFile&)>& work);
   void commit();
 
  private:
   std::filesystem::path draft_;
   std::optional<PendingFile> pending_;
+  std::optional<OpenFile> unsynced_;
 };
 
 }  // namespace keel

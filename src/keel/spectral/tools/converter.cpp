@@ -63,11 +63,12 @@ class ConverterIn final : public Converter {
         transform_(grid, truncation, {.radius = radius}) {}
 
   int batch() const override {
-    constexpr Index values_on_a_rank = Index{1} << 26;
-    constexpr int enough_to_be_fast = 24;
+    // In values on a rank. Small batches wait for the disk, and a few fields transform slowly.
+    constexpr Index least = Index{1} << 23;
+    constexpr Index most = Index{1} << 26;
     const Index each = std::max(points_, coefficients_) * (derivatives_ ? 4 : 2);
-    const Index most = ceil_div(enough_to_be_fast, ranks::size());
-    return ranks::size() * static_cast<int>(std::clamp<Index>(values_on_a_rank / each, 1, most));
+    const Index wanted = std::clamp<Index>(least / each, ceil_div(24, ranks::size()), 512);
+    return ranks::size() * static_cast<int>(std::clamp<Index>(most / each, 1, wanted));
   }
 
   void run(const std::vector<Task>& tasks, const Reader& read) override {

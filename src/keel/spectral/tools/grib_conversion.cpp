@@ -105,7 +105,7 @@ class GribConversion {
     const std::vector<Index> sizes = ranks::gather(std::vector{bytes});
     Index offset = std::accumulate(sizes.begin(), sizes.begin() + ranks::rank(), written_);
     written_ = std::accumulate(sizes.begin(), sizes.end(), written_);
-    output.write([&](const OpenFile& file) {
+    output.write_piece([&](const OpenFile& file) {
       for (const GribMessage& message : messages) {
         file.write(offset, message.bytes());
         offset += std::ssize(message.bytes());

@@ -41,14 +41,14 @@ NetcdfRecords::NetcdfRecords(const std::filesystem::path& path,
 
 void NetcdfRecords::write(const std::function<void(const Put&)>& work) {
   if (classic_) {
-    return file_.write([&](const OpenFile& file) {
+    return file_.write_piece([&](const OpenFile& file) {
       work([&](const std::string& name, const auto&... rest) {
         put_classic(file, classic_->find_variable(name).value(), rest...);
       });
     });
   }
   for (int turn = 0; turn < ranks::size(); ++turn) {
-    ranks::together([&] {
+    file_.write_piece([&](const OpenFile& /*unused*/) {
       if (turn != ranks::rank()) return;
       std::optional<Netcdf> file;
       work([&](const std::string& name, const auto&... rest) {
@@ -58,7 +58,6 @@ void NetcdfRecords::write(const std::function<void(const Put&)>& work) {
       if (file) file->close();
     });
   }
-  file_.write([](const OpenFile& /*only_to_sync*/) {});
 }
 
 void NetcdfRecords::put_classic(const OpenFile& file, const Netcdf::Variable& variable,
