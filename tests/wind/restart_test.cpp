@@ -163,6 +163,17 @@ TEST(Restart, IsWrittenWhenTheWallTimeRunsOut) {
       2U);
 }
 
+TEST(Restart, OfAnEarlierRunIsKeptByAFreshOne) {
+  const Folder folder;
+  const Words overrides{in_realm("restart.restart_frequency=2")};
+  run_wind(folder, channel_deck(folder), overrides + Words{steps(4)});
+  const std::string earlier = read_file(folder / "restart.rst");
+  run_wind(folder, channel_deck(folder), overrides);
+
+  EXPECT_EQ(read_file(folder / "restart.rst.old-1"), earlier);
+  EXPECT_EQ(wind::ExodusReader(folder / "restart.rst").times().size(), 1U);
+}
+
 TEST(Restart, RefusesADamagedFile) {
   const Folder folder;
   run_wind(folder, channel_deck(folder), {in_realm("restart.restart_frequency=2")});

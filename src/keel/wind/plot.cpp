@@ -182,7 +182,7 @@ void plot(const PlotRequest& request) {
     }
   }
   if (request.mesh) painter.outline_elements();
-  painter.picture().write(request.output);
+  painter.picture().write(request.output, request.scale);
 }
 
 }  // namespace keel::wind

@@ -108,8 +108,10 @@ class RestartWriter {
   std::filesystem::path write() {
     const State& state = context_.solver.state();
     if (!state.has_stepped) return series_->path();
-    if (series_->needs_creating())
+    if (series_->needs_creating()) {
+      keep_aside(series_->path());
       create_exodus(series_->path(), slab_, original_coordinates(), contents_);
+    }
     SlabWriter out(series_->path());
     std::vector<double> checksums;
     for (const NamedField& named : restart_fields(context_)) {
