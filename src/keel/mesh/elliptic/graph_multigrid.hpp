@@ -78,7 +78,7 @@ class GraphMultigrid {
   void store(const std::vector<GraphGrid>& grids);
   Tables tables() const;
   void fill_ghosts(const Grid& grid, View<float> values);
-  void cycle_from(int grid, const Weights& weights, View<const float> b, View<float> x);
+  void cycle_from(int number, const Weights& weights, View<const float> b, View<float> x);
 
   int dimensions_ = 0;
   int blocks_ = 0;
