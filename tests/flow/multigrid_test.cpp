@@ -61,6 +61,10 @@ TEST(Multigrid, ConvergesAtADensityRatioOfAThousand) {
     const std::string lines = "prob.interface_width = 0.1\nprob.density_ic = " + ratio + "\n";
     EXPECT_LT(projection_iterations(2, cells_line(128) + lines), 40) << ratio;
     EXPECT_LT(projection_iterations(2, with_body + lines), 40) << ratio;
+    EXPECT_LT(projection_iterations(2, lines + "amr.n_cell = 64 128\ngeometry.is_periodic = 1 "
+                                               "0\nns.lo_bc = 0 5\nns.hi_bc = 0 5\n"),
+              40)
+        << ratio;
   }
 }
 

@@ -18,9 +18,16 @@ const std::string channel =
 
 TEST(FlowDecks, DoNotReadHalfOfANumber) {
   for (const std::string line :
-       {"ns.vel_visc_coef = 5 * 0.01", "ns.vel_visc_coef = 1 e-3", "ns.gravity = 0 -9.8"})
+       {"ns.vel_visc_coef = 5 * 0.01", "ns.vel_visc_coef = 1 e-3", "ns.gravity = 0 -9.8 0"})
     EXPECT_THAT(refusal_of_lines(line + "\n"), HasSubstr("one number")) << line;
   EXPECT_EQ(flow_settings(2, "ns.vel_visc_coef = 0.5 0.7 // was 1\n").physics.viscosity, 0.5);
+}
+
+TEST(FlowDecks, InACheckpointMeanWhatTheyMeantToItsRun) {
+  const auto stored = [](const auto&) {
+    return periodic_flow_deck + "keel.dim = 2\nns.gravity = 0 -9.8\n";
+  };
+  EXPECT_EQ(read_job({.restart = "chk"}, stored).settings.physics.gravity, 0);
 }
 
 TEST(FlowDecks, SayWhichValuesHaveNoEffect) {

@@ -48,14 +48,17 @@ Error unknown_word(const CLI::App& program) {
   std::vector<std::string> known;
   for (const CLI::App* below : command->get_subcommands({})) known.push_back(below->get_name());
   for (const CLI::Option* option : command->get_options()) {
-    for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
+    for (const std::string& name : option->get_lnames()) known.push_back(name);
   }
   const std::vector<std::string> words = program.remaining(true);
   const std::string word = words.empty() ? "" : words[0];
   const bool is_deck = command == &program && std::filesystem::is_regular_file(word);
+  std::string hint =
+      suggestion(word.substr(std::min(word.find_first_not_of('-'), word.size())), known);
+  if (!hint.empty() && word.starts_with('-')) hint.insert(hint.find('"') + 1, "--");
+  if (is_deck) hint = fmt::format("Did you mean \"run {}\"? ", word);
   return {Status::bad_input, fmt::format("\"{}\" was not expected", word),
-          (is_deck ? fmt::format("Did you mean \"run {}\"? ", word) : suggestion(word, known)) +
-              "Add --help to see the options."};
+          hint + "Add --help to see the options."};
 }
 
 }  // namespace

@@ -38,7 +38,8 @@ struct DeckArguments {
       if (&word == joined.data() && whole.deck.empty() &&
           (!assigns || std::filesystem::exists(word))) {
         whole.deck = word;
-      } else if (assigns || whole.overrides.empty()) {
+      } else if ((assigns && word.find_first_of("<>!") > word.find('=')) ||
+                 whole.overrides.empty()) {
         whole.overrides.push_back(word);
       } else {
         whole.overrides.back() += " " + word;

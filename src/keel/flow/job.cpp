@@ -105,7 +105,8 @@ Job read_job(const RunRequest& request, const StoredDeck& stored_deck) {
   ranks::together([&] {
     const Dimension dimension = dimension_of(request, parse);
     say(fmt::format("Flow in {}D, {}.", dimension.count, dimension.reason));
-    const Deck deck = parse(dimension.count);
+    Deck deck = parse(dimension.count);
+    deck.has_run = uses_stored;
     Keys keys(deck);
     job.settings = read_settings(keys, dimension.count);
     for (const std::string& note : keys.finish(request.allow_unknown_keys)) say(note);

@@ -4,6 +4,7 @@
 
 #include "keel/flow/grid.hpp"
 #include "keel/mesh/block_stream.hpp"
+#include "keel/mesh/elliptic/leaning.hpp"
 
 namespace keel::flow {
 namespace {
@@ -45,6 +46,8 @@ Index solver_bytes_per_block(const Settings& settings, const mesh::Geometry& geo
   const double sharing = nodes + (nodes - inner_nodes) * 4 * geometry.children();
   double bytes =
       nodes * (krylov + pressure + 8 * dimensions) + sharing + cells * (8 + 12 * coarser);
+
+  bytes += static_cast<double>(mesh::leaning_biases(geometry).size()) * (4 * nodes + 2 * cells);
 
   // Where all faces are alike, their couplings are constants.
   const double couplings = nodes * dimensions * (8 + 4 * (1 + 2 * coarser));

@@ -90,8 +90,7 @@ Physics read_physics(Section ns) {
       .gravity = ns.real("gravity", 0,
                          "The acceleration along the last axis; -9.8 points down. As in IAMR, up "
                          "to 1e-4 counts as 0.")};
-  if (const auto words = ns.list("gravity", "");
-      physics.gravity == 0 && words.size() > 1 && parse_number(words.back()).value_or(0) != 0) {
+  if (parse_number(ns.surplus("gravity").value_or(""))) {
     ns.complain("gravity", "ns.gravity is one number, and not a vector",
                 "Give only its part along the last axis.");
   }

@@ -70,7 +70,7 @@ std::string suggestion(const std::string& word, const std::vector<std::string>& 
         word.size() > 3 && lower_case(candidate).find(lower_case(word)) != std::string::npos;
     const std::size_t distance =
         std::min(edit_distance(lower_case(word), lower_case(candidate)), is_part ? 2 : least);
-    if (distance < least && distance <= candidate.size())
+    if (distance < least && distance <= (candidate.size() > 3 ? candidate.size() - 1 : 1))
       std::tie(least, nearest) = std::pair(distance, &candidate);
   }
   return nearest != nullptr ? fmt::format("Did you mean \"{}\"? ", *nearest) : "";

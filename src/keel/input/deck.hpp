@@ -69,6 +69,10 @@ class Deck {
   /// What the reader could not make sense of, to be reported with all else that is wrong.
   std::vector<Complaint> complaints;
 
+  /// Whether its lines come from a checkpoint, and so mean what they meant to the run that wrote
+  /// it.
+  bool has_run = false;
+
  private:
   std::string file_;
   Naming naming_;

@@ -112,6 +112,9 @@ class Section {
   bool exists() const { return block_ != nullptr; }
   bool has(const std::string& key) const { return find(key) != nullptr; }
 
+  /// The second word after a key that takes one value, if the user may have meant something by it.
+  std::optional<std::string> surplus(const std::string& key) const;
+
   /// The keys that are given and start with a lower-case prefix.
   std::vector<std::string> keys_starting_with(const std::string& prefix) const;
 

@@ -49,9 +49,10 @@ std::vector<std::string> parts_between(std::string_view text, std::string_view s
   return parts;
 }
 
-/// As in "5 * 0.01" or "1 e-3". Two slashes start a remark.
+/// As in "5 * 0.01" or "1 e-3". C's comments are remarks.
 bool continues_a_number(const std::string& word) {
-  if (parse_number(word) || word.empty() || word.starts_with("//")) return false;
+  if (parse_number(word) || word.empty() || word.starts_with("//") || word.starts_with("/*"))
+    return false;
   return word == "-" || std::string_view("*/^+").find(word[0]) != std::string_view::npos ||
          parse_number("1" + word);
 }
@@ -125,6 +126,14 @@ Place Section::place_of(const std::string& key) const {
   return {.file = keys_->deck_ != nullptr ? keys_->deck_->file() : ""};
 }
 
+std::optional<std::string> Section::surplus(const std::string& key) const {
+  const Deck::Entry* const entry = find(key);
+  if (entry == nullptr || entry->items.size() < 2 ||
+      (keys_->deck_->has_run && entry->place.line > 0))
+    return std::nullopt;
+  return entry->items[1];
+}
+
 std::vector<std::string> Section::keys_starting_with(const std::string& prefix) const {
   std::vector<std::string> keys;
   if (block_ == nullptr) return keys;
@@ -170,13 +179,13 @@ double Section::number(const std::string& key, std::optional<double> fallback,
   const Deck::Entry* const entry =
       declare(key, kind_of_number(whole ? "integer" : "number", range), shown, help);
   const double harmless = fallback.value_or(harmless_in(range));
-  if (entry != nullptr && entry->items.size() > 1) {
+  if (const std::optional<std::string> word = surplus(key)) {
     keys_->ignored_.push_back("all but the first value of " + path_of(key));
-    if (continues_a_number(entry->items[1])) {
-      complain(
-          key,
-          fmt::format("{} = \"{}\" is not one number", spelling(key), fmt::join(entry->items, " ")),
-          "Write the result as a plain number without blanks, such as 0.05 or 1e-3.");
+    if (continues_a_number(*word)) {
+      complain(key,
+               fmt::format("{} = \"{}\" is not one number", spelling(key),
+                           fmt::join(find(key)->items, " ")),
+               "Write the result as a plain number without blanks, such as 0.05 or 1e-3.");
     }
   }
   if (entry == nullptr || (fallback && parse_number(entry->value) == fallback)) return harmless;

@@ -5,6 +5,6 @@ keel_add_layer(mesh
           elliptic/cell_multigrid.kernels.cpp elliptic/graph_grid.cpp
           elliptic/graph_multigrid.cpp
           elliptic/graph_multigrid.kernels.cpp elliptic/iteration.kernels.cpp
-          elliptic/node_laplacian.kernels.cpp
+          elliptic/leaning.cpp elliptic/node_laplacian.kernels.cpp
   PUBLIC keel::runtime keel::solve)
 set_source_files_properties(geometry.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

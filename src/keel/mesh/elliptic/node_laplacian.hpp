@@ -73,8 +73,6 @@ class NodeLaplacian {
     Buffer<float> correction{"multigrid"};  ///< On the second grid.
   };
 
-  void choose_transfers(const Geometry& geometry);
-
   /// 1 / diagonal, in that form.
   View<const float> scale() const { return transfers_[0].scale.view(); }
 

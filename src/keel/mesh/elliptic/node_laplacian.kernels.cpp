@@ -1,5 +1,4 @@
-#include <algorithm>
-
+#include "keel/mesh/elliptic/leaning.hpp"
 #include "keel/mesh/elliptic/node_stencil.hpp"
 #include "keel/mesh/elliptic/smoothing.hpp"
 
@@ -215,42 +214,6 @@ struct RestrictFromNodes {
   }
 };
 
-namespace {
-
-/// A bit for each axis.
-struct LeaningAxes {
-  unsigned periodic = 0;
-  unsigned walled = 0;
-};
-
-/// Without leaning, iterations grow with the cells' length. With it, each walled axis doubles the
-/// coarse work, which pays from the lengths given here.
-LeaningAxes axes_to_lean_along(const Geometry& geometry) {
-  constexpr double for_periodic = 1.5;
-  constexpr double for_one_walled = 6;
-  constexpr double for_two_walled = 32;
-  double narrowest = HUGE_VAL;
-  for (int d = 0; d < geometry.dimensions; ++d)
-    narrowest = std::min(narrowest, geometry.cell_width(0, d));
-  LeaningAxes axes;
-  std::vector<std::pair<double, unsigned>> walled(2, {1.0, 0U});
-  for (int d = 0; d < geometry.dimensions; ++d) {
-    const double length = geometry.cell_width(0, d) / narrowest;
-    if (geometry.sides[d][0] != Side::periodic) {
-      walled.emplace_back(length, 1U << d);
-    } else if (length >= for_periodic) {
-      axes.periodic |= 1U << d;
-    }
-  }
-  std::sort(walled.rbegin(), walled.rend());
-  if (walled[0].first >= std::max(for_one_walled, 2 * walled[1].first))
-    axes.walled = walled[0].second;
-  if (walled[1].first >= for_two_walled) axes.walled = walled[0].second | walled[1].second;
-  return axes;
-}
-
-}  // namespace
-
 KEEL_LAUNCHES void NodeLaplacian::assign(const Mesh& mesh, Adjacency& adjacency,
                                          const NodeSharing::FixedSides& fixed,
                                          Index partial_cells) {
@@ -268,30 +231,15 @@ KEEL_LAUNCHES void NodeLaplacian::assign(const Mesh& mesh, Adjacency& adjacency,
   widened_.reset(adjacency.has_levels() ? shape_.node_count() : 0);
   weights_.reset(shape_.node_count());
   zero(weights_.view());
-  if (transfers_.empty()) choose_transfers(geometry);
+  if (transfers_.empty()) {
+    transfers_.push_back({{1, 1, 1, 1, 1, 1, 1, 1}});
+    for (const Array<float, 8>& bias : leaning_biases(geometry)) transfers_.push_back({bias});
+  }
   std::vector arrays{&narrow_weights_, &spare_};
   for (Transfer& transfer : transfers_) arrays.push_back(&transfer.scale);
   for (Buffer<float>* values : arrays) {
     values->reset(shape_.node_count());
     zero(values->view());
-  }
-}
-
-/// Along an axis on which cells are long, the second grid is no coarser, and a mean of two of its
-/// cells cannot hold what alternates from node to node. So each node leans on one. Between walls
-/// there is a node more than there are cells, and the cycle runs once more, leaning the other way.
-/// Cut cells are never long.
-KEEL_LAUNCHES void NodeLaplacian::choose_transfers(const Geometry& geometry) {
-  constexpr double other_side = 0.05;
-  const auto [periodic, walled] = axes_to_lean_along(geometry);
-  const unsigned leaning = periodic | walled;
-  transfers_.emplace_back().bias = {1, 1, 1, 1, 1, 1, 1, 1};
-  for (unsigned favoured = 0; leaning != 0 && favoured < 8; ++favoured) {
-    if ((favoured & ~walled) != 0) continue;
-    Array<float, 8>& bias = transfers_.emplace_back().bias;
-    for (int corner = 0; corner < 8; ++corner)
-      bias[corner] = static_cast<float>(
-          std::pow(other_side, __builtin_popcount((corner ^ favoured) & leaning)));
   }
 }
 
