@@ -68,8 +68,12 @@ std::string suggestion(const std::string& word, const std::vector<std::string>& 
   for (const std::string& candidate : known) {
     const bool is_part =
         word.size() > 3 && lower_case(candidate).find(lower_case(word)) != std::string::npos;
+    const bool is_shuffled =
+        std::is_permutation(word.begin(), word.end(), candidate.begin(), candidate.end());
     const std::size_t distance =
-        std::min(edit_distance(lower_case(word), lower_case(candidate)), is_part ? 2 : least);
+        std::min(edit_distance(lower_case(word), lower_case(candidate)), is_shuffled ? 1
+                                                                         : is_part   ? 2
+                                                                                     : least);
     if (distance < least && distance <= (candidate.size() > 3 ? candidate.size() - 1 : 1))
       std::tie(least, nearest) = std::pair(distance, &candidate);
   }
