@@ -141,6 +141,13 @@ TEST(LatticeCommand, ARestartRecallsItsOptionsAndGoesOnWithTheHistory) {
   EXPECT_EQ(read_file(folder / "parts_history.txt"), read_file(folder / "whole_history.txt"));
   EXPECT_THAT(run_keel(folder, lattice_words("generate --restart parts.3 --seed 8")).output,
               HasSubstr("without --beta"));
+
+  summary_of(folder, lattice_words("generate --restart parts.2 --updates 1"));
+  EXPECT_EQ(read_file(folder / "parts_history.txt"), read_file(folder / "whole_history.txt"));
+  folder.write("parts_history.txt", "# update plaquette dH accepted\n3 0.5 0 1\n");
+  summary_of(folder, lattice_words("generate --restart parts.3 --updates 3"));
+  EXPECT_THAT(read_file(folder / "parts_history.txt"), HasSubstr("accepted\n4 "));
+  EXPECT_THAT(read_file(folder / "parts_history.txt.old-1"), HasSubstr("3 0.5"));
 }
 
 TEST(LatticeCommand, AChainWarnsOfFewAcceptancesAndOfASharedPrefix) {

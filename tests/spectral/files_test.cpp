@@ -188,8 +188,11 @@ TEST(SpectralFiles, EveryVectorOfAFileGoesThroughItsCurlAndDivergence) {
   add_multiple(grid, "va", "v", 4);
   add_multiple(grid, "ewss", "u", 8, {{"long_name", "Eastward turbulent surface stress"}});
   add_multiple(grid, "nsss", "v", 8, {{"long_name", "Northward turbulent surface stress"}});
-  add_multiple(grid, "u_std", "t", 1);
-  add_multiple(grid, "v_std", "t", 1);
+  const std::vector<std::string> statistics{"_std", "_stddev", "_rms", "10max"};
+  for (const std::string& ending : statistics) {
+    add_multiple(grid, ("u" + ending).c_str(), "t", 1);
+    add_multiple(grid, ("v" + ending).c_str(), "t", 1);
+  }
   transform_file(folder, {"direct", "grid.nc", "back.nc"});
   transform_file(folder, {"inverse", "back.nc", "again.nc"});
   const auto error = [&](const char* file, const std::string& name, const char* original,
@@ -204,7 +207,8 @@ TEST(SpectralFiles, EveryVectorOfAFileGoesThroughItsCurlAndDivergence) {
     EXPECT_LT(error("back.nc", "d" + suffix, "in.nc", "d", factor), 1e-13) << suffix;
     EXPECT_LT(error("again.nc", "v" + suffix, "grid.nc", "v", factor), 1e-13) << suffix;
   }
-  EXPECT_LT(error("back.nc", "u_std", "in.nc", "t", 1), 1e-13);
+  for (const std::string& ending : statistics)
+    EXPECT_LT(error("back.nc", "u" + ending, "in.nc", "t", 1), 1e-13) << ending;
   const Netcdf again(folder / "again.nc");
   EXPECT_EQ(again.text(again.find_variable("u10")->id, "units"), "m/s");
 

@@ -112,6 +112,15 @@ TEST(Cavity, DoesNotFinishOnceItHasDiverged) {
       HasSubstr("the flow has diverged"));
 }
 
+TEST(Channel, TakesHugeStepsTowardsASteadyFlow) {
+  const Folder folder;
+  run_wind(folder, channel_deck(folder),
+           {in_realm("mesh=generated:24x20|bbox:0,0,6,1|sideset:xXyY|names:left,right,bottom,top"),
+            steps(2), in_time("time_step=1e11"), in_realm("output.output_frequency=2")});
+
+  EXPECT_THAT(nodal(folder / "channel.e", "velocity_x"), testing::Each(testing::Lt(10)));
+}
+
 TEST(Channel, DevelopsPoiseuillesFlow) {
   const Folder folder;
   run_wind(folder, channel_deck(folder),

@@ -73,6 +73,7 @@ void recall_chain(const CLI::App& command, ChainSettings& settings, ChainRun& ru
                 {"--algorithm", "--seed", "--thermalisations", "--overrelaxations", "--mass",
                  "--boundary", "--length", "--steps", "--gauge-steps", "--tolerance"},
                 "--beta");
+  refuse_unless(false, command, {"--StartingTrajectory"}, "--StartingType CheckpointStart");
   CLI::App earlier;
   ChainRun unused;
   add_chain_options(earlier, settings, unused);

@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <numeric>
+#include <sstream>
 
 #include "keel/driver/stop_request.hpp"
 #include "keel/lattice/file_formats.hpp"
@@ -120,6 +121,17 @@ void prepare_output(const ChainRun& run, int first, int last) {
   }
 }
 
+/// Whether a history may be that of the chain whose update `number` has this plaquette.
+bool leads_to(std::string_view rows, int number, double plaquette) {
+  if (rows.empty()) return true;
+  rows.remove_suffix(1);
+  std::istringstream last_row(std::string(rows.substr(rows.rfind('\n') + 1)));
+  int update = 0;
+  double recorded = 0;
+  last_row >> update >> recorded;
+  return update == number && std::abs(recorded - plaquette) < 1e-10;
+}
+
 void report_mean(const char* name, const char* key, const std::vector<double>& series,
                  Summary& summary) {
   if (series.empty()) return;
@@ -179,7 +191,12 @@ void run_chain(const ChainSettings& settings, const ChainRun& run, Summary& summ
   TextSeries history(
       fs::path(run.prefix) += "_history.txt",
       settings.use_hmc ? "# update plaquette dH accepted\n" : "# update plaquette\n");
-  history.resume(0, number, [&](std::string_view /*rows*/) { return run.resume; });
+  const double first_plaquette = plaquette(u);
+  if (first <= last || !run.resume) {
+    history.resume(0, number, [&](std::string_view rows) {
+      return run.resume && leads_to(rows, number, first_plaquette);
+    });
+  }
   const auto save = [&](const std::string& detail) {
     history.flush();
     const std::string path = fmt::format("{}.{}", run.prefix.string(), number);

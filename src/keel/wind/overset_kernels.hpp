@@ -27,8 +27,9 @@ struct Query {
   int next;  ///< The same point's next query, or -1.
   int from;  ///< Ranks.
   int to;
-  std::int16_t grid;
-  bool is_near_wall;  ///< Within the box around the grid's walls.
+  int grid;
+  int is_near_wall;  ///< Within the box around the grid's walls. An int, so that no padding is
+                     ///< sent.
 };
 
 /// The best cell that a rank has for a query. Their order does not depend on the ranks.
@@ -101,13 +102,8 @@ struct ListQueries {
       boxes_of_ranks.walk(grid, position, 0.0, [&](int to) {
         const auto at = static_cast<int>(atomic_add(cursors[to], 1));
         if (queries.empty()) return;
-        queries[at] = {position,
-                       static_cast<int>(point),
-                       latest,
-                       rank,
-                       to,
-                       static_cast<std::int16_t>(grid),
-                       walls.encloses(grid, position)};
+        queries[at] = {position, static_cast<int>(point),       latest, rank, to,
+                       grid,     walls.encloses(grid, position)};
         latest = at;
       });
     }
@@ -122,7 +118,7 @@ struct FindFluid {
   KEEL_HD void operator()(Index q) const {
     const Query query = assembly.received[q];
     int found = 0;
-    if (query.is_near_wall)
+    if (query.is_near_wall != 0)
       assembly.cells.for_each_around(query.grid, query.position,
                                      [&](int, const Stencil&) { found = 1; });
     is_in_fluid[q] = found;

@@ -38,6 +38,12 @@ class RecipeReader {
         apply(name, value, boxes.back());
       }
     }
+    for (const Box& box : boxes) {
+      for (int axis = 0; axis < box.dimensions; ++axis) {
+        if (box.low[axis] == box.high[axis] && !(box.is_ring && axis == 1))
+          refuse(recipe, "Give the low corner and then the high one, as in bbox:0,0,2,1.");
+      }
+    }
     return boxes;
   }
 
@@ -90,8 +96,6 @@ class RecipeReader {
       for (int axis = 0; axis < n; ++axis) {
         box.low[axis] = ends[axis];
         box.high[axis] = ends[n + axis];
-        if (ends[axis] == ends[n + axis])
-          refuse(value, "Give the low corner and then the high one, as in bbox:0,0,2,1.");
       }
     } else if (name == "ring") {
       const std::vector<double> radii = numbers(value, ',', 2);

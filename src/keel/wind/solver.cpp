@@ -127,12 +127,14 @@ void Solver::complete_fringes() {
 }
 
 /// A flow can grow without bound for long before a solve fails. Its residuals grow with it, so it
-/// is enough to look when they reach a new decade.
+/// is enough to look when they reach a new decade. A steady case may take huge steps from the
+/// start.
 void Solver::require_bounded(double norm) {
-  constexpr double most_courant = 1e10;
   if (norm <= 10 * norm_at_last_look_) return;
   norm_at_last_look_ = norm;
-  if (const double courant = courant_number(); courant > most_courant) {
+  const double courant = courant_number();
+  if (!most_courant_) most_courant_ = std::max(1e10, 1e6 * courant);
+  if (courant > *most_courant_) {
     throw Error(Status::solution_failed,
                 fmt::format("the flow has diverged: its Courant number is {:.3g}", courant),
                 divergence_remedy);

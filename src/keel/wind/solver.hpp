@@ -50,6 +50,7 @@ class Solver {
   double nodes_;
   double wall_distance_norm_ = 0;
   double norm_at_last_look_ = 0;
+  std::optional<double> most_courant_;
   Dual dual_;
   State state_;
   SolveRecords records_{};

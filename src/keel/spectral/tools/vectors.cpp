@@ -49,8 +49,9 @@ std::optional<Component> component_of_parameter(long parameter, bool spectral) {
 
 bool describes_no_vector(const std::string& description) {
   static const std::regex words(
-      " ((co)?variance|var|deviation|std|product|squared?|max(imum)?|min(imum)?|l(at|ong)itude|"
-      "derivative|dew|dns|(zonal|meridional) mean) ");
+      "[ 0-9]((co)?variance|var|deviation|std(d?ev)?|sd|rmse?|spread|err(or)?|abs|product|squared?|"
+      "max(imum)?|min(imum)?|count|mask|flag|l(at|ong)itude|derivative|dew|dns|"
+      "(zonal|meridional) mean)[ 0-9]");
   return std::regex_search(words_of(description), words);
 }
 
