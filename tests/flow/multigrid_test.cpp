@@ -55,6 +55,13 @@ TEST(Multigrid, ConvergesOnCellsFiftyTimesAsLongAsWide) {
             45);
 }
 
+TEST(Multigrid, IsNotLedAstrayByRoundingInAClosedBox) {
+  for (const std::string ratio : {"900", "999", "3000"}) {
+    const std::string lines = "amr.n_cell = 800 8\nprob.density_ic = " + ratio + "\n";
+    EXPECT_LT(projection_iterations(2, lines + refined_middle), 300) << ratio;
+  }
+}
+
 TEST(Multigrid, ConvergesAtADensityRatioOfAThousand) {
   const std::string with_body = cells_line(32) + refined_middle + ball;
   for (const std::string ratio : {"1000", "0.001"}) {

@@ -124,6 +124,7 @@ KEEL_LAUNCHES Iteration::Solution Iteration::solution() {
 KEEL_LAUNCHES SolveReport Iteration::solve(const Equation& equation, const Target& target) {
   constexpr int most_iterations = 2000;
   constexpr int patience = 100;
+  constexpr int between_sums = 25;
   State& s = *state_;
   s.equation = &equation;
   s.method.correction().clear();
@@ -136,9 +137,12 @@ KEEL_LAUNCHES SolveReport Iteration::solve(const Equation& equation, const Targe
   if (!report.has_converged || s.scale <= max(max(report.target, target.noise), 1e-290))
     return report;
 
-  const View<double> residual = s.own_residual();
-  const double excess = equation.is_singular ? start.sum / start.sum_of_sizes : 0;
-  for_each({residual.size(), 16 * residual.size()}, Normalise{residual, excess, 1 / s.scale});
+  const auto normalise = [&](const Census& census, double factor) {
+    const View<double> residual = s.own_residual();
+    const double excess = equation.is_singular ? census.sum / census.sum_of_sizes : 0;
+    for_each({residual.size(), 16 * residual.size()}, Normalise{residual, excess, factor});
+  };
+  normalise(start, 1 / s.scale);
   s.sweeper.write({solve::Scalars{}});
   s.method.restart(s.sweeper);
 
@@ -146,6 +150,9 @@ KEEL_LAUNCHES SolveReport Iteration::solve(const Equation& equation, const Targe
   const auto iterate = [&] { s.method.iterate(s.sweeper); };
   double smallest = HUGE_VAL;
   for (int improved_at = 0;;) {
+    // In a hard solve, rounding gives the residual a sum again, on which the iteration diverges.
+    if (equation.is_singular && report.iterations % between_sums == between_sums - 1)
+      normalise(s.census(), 1);
     ranks::size() == 1 ? s.replays[equation.key].run(iterate) : iterate();
     ++report.iterations;
     // The 2-norm comes free, and bounds the largest value from both sides.
