@@ -1,5 +1,6 @@
 keel_add_tests(spectral
-  SOURCES files_test.cpp grid_test.cpp stages_test.cpp transform_test.cpp transi_test.cpp
+  SOURCES grib_test.cpp grid_test.cpp netcdf_test.cpp programs_test.cpp stages_test.cpp
+          transform_test.cpp transi_test.cpp
   LIBRARIES keel::spectral_tools keel::transi
   RANKS 4)
 
