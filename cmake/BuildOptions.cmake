@@ -19,6 +19,9 @@ endif()
 
 set(host_flags -fno-math-errno)
 if(KEEL_CPU_LEVEL)
+  if(NOT KEEL_CPU_LEVEL MATCHES "^x86-64-v[234]$")
+    message(FATAL_ERROR "KEEL_CPU_LEVEL is ${KEEL_CPU_LEVEL}; use x86-64-v2, x86-64-v3 or x86-64-v4.")
+  endif()
   list(APPEND host_flags -march=${KEEL_CPU_LEVEL})
 endif()
 

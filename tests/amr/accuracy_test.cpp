@@ -288,14 +288,31 @@ TEST(Euler, AStepThatEmptiesACellIsMendedOrNamed) {
   for (const int c : {0, 1, 2, 4})
     EXPECT_NEAR(values_of(corrected, "total")[c], values_of(start, "total")[c], 1e-13);
 
-  const Summary floored =
-      run_deck(folder, example_deck("sod"),
-               parting + dump_of("prim") + "hydro/dfloor=1e-2 hydro/pfloor=1e-4 hydro/vceil=20");
-  EXPECT_GT(floored.get<Index>("mended_cells"), 0);
-  for (const Cell& cell : cells_of(last_dump(folder), "prim")) {
-    ASSERT_GE(cell.values[0], 1e-2);
-    ASSERT_GE(cell.values[4], 1e-4 * (1 - 1e-9));
+  for (const std::string correction : {"false", "true"}) {
+    const Summary floored = run_deck(
+        folder, example_deck("sod"),
+        parting + dump_of("prim") +
+            "hydro/dfloor=1e-2 hydro/pfloor=1e-4 hydro/vceil=20 hydro/first_order_flux_correct=" +
+            correction);
+    EXPECT_GT(floored.get<Index>("mended_cells"), 0);
+    for (const Cell& cell : cells_of(last_dump(folder), "prim")) {
+      ASSERT_GE(cell.values[0], 1e-2);
+      ASSERT_GE(cell.values[4], 1e-4 * (1 - 1e-9));
+    }
   }
+}
+
+TEST(Euler, AFloorActsAlikeWithACorrectionThatNoCellNeeds) {
+  const Folder folder;
+  const auto squares = [&](const std::string& floor, const std::string& correction) {
+    return values_of(
+        run_deck(folder, example_deck("sod"),
+                 "hydro/dfloor=" + floor + " hydro/first_order_flux_correct=" + correction),
+        "total_of_squares");
+  };
+  EXPECT_NE(squares("0.2", "true"), squares("0.01", "true"));
+  for (const char* floor : {"0.2", "0.01"})
+    EXPECT_EQ(squares(floor, "true"), squares(floor, "false"));
 }
 
 Outcome run_shallow_water(const Folder& folder, const std::string& overrides, int ranks) {

@@ -183,8 +183,12 @@ TEST(Stop, AKillWhileWritingLeavesOnlyWholeCheckpoints) {
 
 TEST(Stop, AWriteThatRunsOutOfRoomKeepsTheEarlierFile) {
   const Folder folder;
-  const Words run{program_path(), "run", test_deck("adv2d-static"),
-                  "parthenon/output2/file_type=rst", "parthenon/time/nlim=0"};
+  const Words run{program_path(),
+                  "run",
+                  test_deck("adv2d-static"),
+                  "parthenon/output1/dt=-1",
+                  "parthenon/output2/file_type=rst",
+                  "parthenon/time/nlim=0"};
   ASSERT_EQ(Process(run, folder.path()).wait().status, 0);
   const Words names = folder.names();
   const std::string earlier = read_file(folder / "advection.out2.final.rhdf");

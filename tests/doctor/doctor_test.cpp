@@ -89,6 +89,11 @@ TEST(Images, SkipsTheContainerThatLinkingAdds) {
   EXPECT_EQ(units_of(nvidia_sample()), std::vector<doctor::Unit>{{*Architecture::parse("sm_86")}});
 }
 
+TEST(Images, IncludeRelocatableCode) {
+  EXPECT_EQ(units_of(elf_with("__nv_relfatbin", nvidia_container(86, ".text.f"))),
+            units_of(nvidia_sample()));
+}
+
 TEST(Images, AreFoundInEachMemberOfAStaticLibrary) {
   const Folder folder;
   folder.write("odd.txt", "x");

@@ -177,9 +177,48 @@ TEST(Les, SigmaFollowsFromTheSingularValues) {
   EXPECT_NEAR(sigma_rate(gradient), 0.5 * (3 - 2) * (2 - 0.5) / 9, 1e-14);
 }
 
+TEST(TimeStep, AllowsForAMovingWallBesideFluidThatHardlyMoves) {
+  const auto energy = [](const std::string& change) {
+    Flow flow(Flow::example("cavity.2d", {"amr.n_cell=32 32", "ns.init_dt=0.02", change}));
+    flow.run_to(1);
+    return flow->totals().kinetic_energy;
+  };
+  const double plain = energy("ns.gravity=0");
+  EXPECT_NEAR(energy("ns.gravity=-9.8"), plain, 0.01 * plain);
+  EXPECT_NEAR(energy("prob.x_velocity_function=1e-4*sin(pi*x)*sin(2*pi*y)"), plain, 0.01 * plain);
+}
+
+/// The gravest internal wave of a box swings at N / sqrt(2), however small it is.
+TEST(TimeStep, FollowsASmallWaveInStableLayers) {
+  Flow flow(2, cells_line(32) + R"deck(geometry.is_periodic = 0 0
+ns.lo_bc = 4 4
+ns.hi_bc = 4 4
+ns.gravity = -100
+prob.density_function = exp(-0.01 * y)
+prob.x_velocity_function = 1e-3 * sin(pi * x) * cos(pi * y)
+prob.y_velocity_function = -1e-3 * cos(pi * x) * sin(pi * y)
+)deck");
+  const double first = flow->totals().kinetic_energy;
+  flow.run_to(pi * std::sqrt(2), [&] {
+    const double expected = std::pow(std::cos(flow.time() / std::sqrt(2)), 2);
+    EXPECT_NEAR(flow->totals().kinetic_energy / first, expected, 0.1) << flow.time();
+  });
+  EXPECT_GT(flow->clock().step, 4);
+}
+
+TEST(TimeStep, LooksAtNoFormulaBeyondTheEnd) {
+  Flow flow(2, R"deck(geometry.is_periodic = 0 1
+ns.lo_bc = 1 0
+ns.hi_bc = 2 0
+stop_time = 0.3
+xlo.x_velocity_function = 1 + sqrt(0.30001 - t)
+)deck");
+  flow.run_to(0.3);
+  EXPECT_LT(flow.largest_difference(Quantity::x_velocity, 1 + std::sqrt(1e-5)), 1e-9);
+}
+
 TEST(Averages, GiveTheMeanAndTheSpreadOfAnAcceleratingStream) {
-  Flow flow(
-      2, "ns.gravity = 2\nns.fixed_dt = 0.01\nns.avg_interval = 1\nns.compute_fluctuations = 1\n");
+  Flow flow(2, "ns.gravity = 2\nns.fixed_dt = 0.01\nns.avg_interval = 1\n");
   flow.take_steps(10);
   EXPECT_LT(flow.largest_difference(Quantity::y_vel_average, 0.11), 1e-14);
   EXPECT_LT(flow.largest_difference(Quantity::y_vel_rms, 0.02 * std::sqrt(99.0 / 12)), 1e-14);

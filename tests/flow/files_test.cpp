@@ -144,6 +144,23 @@ TEST(FlowRestart, AddsNoRowForTheStopAndLosesNone) {
   EXPECT_THAT(steps_in("forces.csv.old-1"), ElementsAre(0, 2, 4, 6));
 }
 
+TEST(FlowRestart, KeepsTheCheckpointsAndTablesOfAnotherRun) {
+  const Folder folder;
+  folder.write("inputs", wake_deck + "amr.max_level = 0  amr.check_int = 2  keel.force_int = 1");
+  summary_of(folder, {"run", "inputs"});
+  const std::string later = read_file(folder / "chk00004");
+  summary_of(folder, {"run", "-r", "chk00002", "ns.cfl=0.1", "max_step=4"});
+  EXPECT_TRUE(read_file(folder / "chk00004.old-1") == later);
+
+  // The table's last row is of another time, and then of too early a step.
+  for (const auto& [checkpoint, end] :
+       {std::pair{"chk00004.old-1", "max_step=5"}, {"chk00006", "max_step=7"}}) {
+    EXPECT_THAT(run_keel(folder, {"run", "-r", checkpoint, end}).output,
+                HasSubstr("other columns or rows"));
+    EXPECT_EQ(rows_in(folder / "forces.csv").size(), 1U) << checkpoint;
+  }
+}
+
 TEST(FlowRestart, MayChangeTheRanksAndTheBlocks) {
   for (const std::string& deck : {wake_deck, vortex_deck + "amr.n_cell = 24 12 12\n"}) {
     const Folder folder;

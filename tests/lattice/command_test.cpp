@@ -108,7 +108,42 @@ TEST(LatticeCommand, HeatBathChainIsTheSameOnAnyRanksAndAcrossARestart) {
   EXPECT_THAT(again.output, HasSubstr("whole.4 exists"));
   const Outcome other = run_keel(folder, lattice_words(chain + "3 --restart parts.2 --seed 2"));
   EXPECT_EQ(other.status, 2);
-  EXPECT_THAT(other.output, HasSubstr("--seed 1"));
+  EXPECT_THAT(other.output, HasSubstr("its chain has"));
+}
+
+TEST(LatticeCommand, DifferentChainsShareNoRandomNumbersByDefault) {
+  const Folder folder;
+  const auto history = [&](const std::string& options) -> std::vector<double> {
+    return summary_of(
+        folder,
+        lattice_words("generate --grid 4.4.4.4 --overrelaxations 0 --updates 400 --save-every 0 " +
+                      options))["plaquettes"];
+  };
+  const auto correlation = [](const std::vector<double>& a, const std::vector<double>& b) {
+    // Of the changes, which need no mean and are hardly autocorrelated.
+    const auto product = [](const std::vector<double>& x, const std::vector<double>& y) {
+      double sum = 0;
+      for (std::size_t i = 20; i < x.size(); ++i) sum += (x[i] - x[i - 1]) * (y[i] - y[i - 1]);
+      return sum;
+    };
+    return product(a, b) / std::sqrt(product(a, a) * product(b, b));
+  };
+  const std::vector<double> first = history("--beta 6 --prefix a");
+  EXPECT_LT(std::abs(correlation(first, history("--beta 6.2 --prefix b"))), 0.25);
+  EXPECT_LT(std::abs(correlation(first, history("--beta 6 --start a.410 --prefix c"))), 0.25);
+  EXPECT_GT(correlation(history("--beta 6 --seed 1 --prefix d"),
+                        history("--beta 6.2 --seed 1 --prefix e")),
+            0.25);
+}
+
+TEST(LatticeCommand, WarnsOfADriftAndOfFilesThatAShorterChainLeaves) {
+  const Folder folder;
+  const std::string chain =
+      "generate --grid 4.4.4.4 --beta 6 --algorithm hmc --length 0.2 --steps 8 --thermalisations 0 "
+      "--updates ";
+  EXPECT_THAT(run_keel(folder, lattice_words(chain + "20")).output, HasSubstr("plaquette drifts"));
+  EXPECT_THAT(run_keel(folder, lattice_words(chain + "10 --overwrite")).output,
+              HasSubstr("ckpoint_lat.20 is not of this run"));
 }
 
 TEST(LatticeCommand, HmcChainResumesBitForBitAndAgreesAcrossRanks) {
@@ -156,7 +191,7 @@ TEST(LatticeCommand, AChainWarnsOfFewAcceptancesAndOfASharedPrefix) {
   const Outcome outcome = run_keel(
       folder,
       lattice_words("generate --grid 4.4.4.4 --beta 6 --algorithm hmc --steps 1 --updates 5"));
-  EXPECT_THAT(outcome.output, HasSubstr("ckpoint_lat.900 is not of this new chain"));
+  EXPECT_THAT(outcome.output, HasSubstr("ckpoint_lat.900 is not of this run"));
   EXPECT_THAT(outcome.output, HasSubstr("more --steps"));
 }
 

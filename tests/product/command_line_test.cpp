@@ -57,6 +57,44 @@ TEST(CommandLine, KeepsTheCheckpointOfAnEarlierRun) {
   EXPECT_TRUE(read_file(folder / "a.out9.final.rhdf.old-1") == earlier);
   EXPECT_THAT(run_keel(folder, {"run", "-r", "a.out9.final.rhdf"}).output,
               HasSubstr("no step is taken"));
+  EXPECT_FALSE(std::filesystem::exists(folder / "a.out9.final.rhdf.old-2"));
+
+  const std::string last = read_file(folder / "a.out9.final.rhdf");
+  summary_of(folder, {"run", "-r", "a.out9.00000.rhdf", "parthenon/time/nlim=0"});
+  EXPECT_TRUE(read_file(folder / "a.out9.final.rhdf.old-2") == last);
+}
+
+TEST(CommandLine, KeepsTheHistoryOfAnEarlierRunApart) {
+  const Folder folder;
+  const std::vector<std::string> run{"run", sod, "parthenon/job/problem_id=a",
+                                     "parthenon/output9/file_type=hst"};
+  summary_of(folder, run);
+  const std::string earlier = read_file(folder / "a.out9.hst");
+  summary_of(folder, run);
+  EXPECT_EQ(read_file(folder / "a.out9.hst"), earlier);
+  EXPECT_EQ(read_file(folder / "a.out9.hst.old-1"), earlier);
+}
+
+TEST(CommandLine, RefusesTasksThatMpiCannotJoin) {
+  const Folder folder;
+  const Outcome outcome =
+      Process({"env", "PMI_RANK=1", "PMI_SIZE=2", program_path(), "run", sod}, folder.path())
+          .wait();
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_THAT(outcome.output, HasSubstr("the launcher started 2 tasks"));
+}
+
+TEST(CommandLine, HoldsARunToItsMemoryLimit) {
+  const Folder folder;
+  const std::vector<std::string> run{"run", source_path("examples/flow/drop.2d"), "max_step=1",
+                                     "--device-memory"};
+  const auto with_limit = [&](long bytes) {
+    std::vector<std::string> words = run;
+    words.push_back(std::to_string(bytes));
+    return words;
+  };
+  const long peak = summary_of(folder, with_limit(1 << 30))["peak_device_bytes"];
+  EXPECT_EQ(run_keel(folder, with_limit(peak - 1)).status, 3);
 }
 
 TEST(CommandLine, DrawsOnTheScaleThatIsAskedFor) {

@@ -1,5 +1,6 @@
 #include "keel/runtime/memory.hpp"
 
+#include "keel/runtime/host.hpp"
 #include "support/support.hpp"
 
 namespace keel::test {
@@ -21,6 +22,32 @@ TEST(Memory, ExhaustionNamesTheArrayAndWhatHoldsTheRest) {
       error_of(Status::cannot_run, [] { const Buffer<double> huge("velocity", Index{1} << 40); });
   EXPECT_THAT(message, HasSubstr("\"velocity\" needs 8.00 TiB"));
   EXPECT_THAT(message, HasSubstr("8.00 MiB are \"pressure\""));
+}
+
+TEST(Memory, AndCoresAreCappedByControlGroupsOfEitherVersion) {
+  using Files = std::vector<std::pair<std::string, std::string>>;
+  const Files first{{"proc/self/cgroup", "4:memory:/job/step\n3:cpu,cpuacct:/job\n"},
+                    {"sys/fs/cgroup/memory/job/memory.limit_in_bytes", "1000\n"},
+                    {"sys/fs/cgroup/memory/job/memory.stat", "rss 0\ntotal_rss 100\n"},
+                    {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "-1\n"},
+                    {"sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_quota_us", "250000\n"},
+                    {"sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_period_us", "100000\n"}};
+  const Files second{{"proc/self/cgroup", "0::/job/step\n"},
+                     {"sys/fs/cgroup/job/memory.max", "1000\n"},
+                     {"sys/fs/cgroup/job/memory.stat", "anon 100\n"},
+                     {"sys/fs/cgroup/job/cpu.max", "250000 100000\n"},
+                     {"sys/fs/cgroup/job/step/memory.max", "max\n"},
+                     {"sys/fs/cgroup/job/step/cpu.max", "max 100000\n"}};
+  for (const Files& files : {first, second}) {
+    const Folder root;
+    for (const auto& [name, text] : files) {
+      std::filesystem::create_directories((root / name).parent_path());
+      root.write(name, text);
+    }
+    const Allowance allowance = cgroup_allowance(root.path());
+    EXPECT_EQ(allowance.bytes, 900);
+    EXPECT_EQ(allowance.cores, 3);
+  }
 }
 
 TEST(Memory, SizesDoNotOverflow) {

@@ -55,6 +55,21 @@ TEST(WallModel, FindsTheFluxFromASurfaceTemperature) {
   EXPECT_NEAR(speed_by_similarity(friction_velocity, flux), 8, 1e-7);
 }
 
+TEST(WallModel, GivesTheForceAndShearThatItApplies) {
+  const Folder folder;
+  run_wind(
+      folder, wind_example("boundary_layer"),
+      uniform_wind("[0, 0, 300, 1]") +
+          Words{steps(1), in_realm("output.output_variables=[tau_wall]"),
+                in_realm("post_processing.0={type: surface, physics: surface_force_and_moment, "
+                         "output_file_name: forces.dat, target_name: ground}")});
+  const double stress = 1.2 * std::pow(statistic(folder, "utau").back(), 2);
+  const Numbers force = table_in(folder / "forces.dat").back();
+
+  EXPECT_NEAR(nodal(folder / "boundary_layer.e", "tau_wall")[0], stress, 1e-3 * stress);
+  EXPECT_NEAR(force[4] / (500 * 500), stress, 1e-3 * stress);
+}
+
 TEST(BoundaryLayer, GainsTheHeatThatTheGroundGives) {
   const Folder folder;
   run_wind(

@@ -93,6 +93,21 @@ TEST(Averages, AreThoseOfTheRecords) {
               std::pow(first - second, 2) / 4, 1e-14);
 }
 
+TEST(Averages, LastToTheEndOfTheirSpanWhateverTheRounding) {
+  const auto stress = [](const std::string& span) {
+    const Folder folder;
+    run_wind(folder, channel_deck(folder),
+             {steps(3), in_time("time_step=0.1"),
+              in_realm("turbulence_averaging={time_filter_interval: " + span +
+                       ", specifications: [{name: one, "
+                       "reynolds_averaged_variables: [velocity], compute_reynolds_stress: yes}]}"),
+              in_realm("output.output_variables=[reynolds_stress]")});
+    return nodal(folder / "channel.e", "reynolds_stress_xx")[40];
+  };
+  EXPECT_GT(stress("0.3"), 0);
+  EXPECT_EQ(stress("0.3"), stress("1"));
+}
+
 TEST(DerivedFields, FindTheSpinOfAVortexCore) {
   const Folder folder;
   run_wind(folder, wind_example("vortex"),

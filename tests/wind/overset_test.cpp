@@ -74,6 +74,21 @@ TEST(Overset, CutsTheHoleWhereTheBodyIsAndTurnsItsWall) {
   EXPECT_NEAR(nodal(folder / "cylinder.e", "velocity_y")[0], std::cos(0.4) + 1.7, 1e-12);
 }
 
+TEST(Overset, LeavesHolesOutOfNorms) {
+  const Folder folder;
+  run_wind(
+      folder, wind_example("cylinder"),
+      small_cylinder() +
+          Words{steps(1), in_realm("solution_norm={file_name: errors.dat, dof_user_function_pair: "
+                                   "[[velocity, convecting_taylor_vortex]]}")});
+  const Numbers iblank = nodal(folder / "cylinder.e", "iblank");
+  const auto holes = std::count(iblank.begin(), iblank.end(), 0);
+  const Numbers row = table_in(folder / "errors.dat").back();
+
+  EXPECT_GT(holes, 0);
+  EXPECT_EQ(row[row.size() - 4], std::ssize(iblank) - holes);
+}
+
 TEST(Overset, StaysStableWithAnOddNumberOfIterations) {
   const Numbers norms =
       run_wind(Folder(), wind_example("cylinder"),

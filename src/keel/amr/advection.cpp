@@ -44,11 +44,8 @@ std::vector<Field> advected_fields(int variables, int per_variable, bool with_de
     fields.push_back(field);
   }
   const auto derived = [&](const std::string& name, double (*function)(double)) -> Field& {
-    const auto derive = [=](const mesh::Batch& batch, int block, int component,
-                            std::span<double> out) {
-      if (component >= per_variable) return std::fill(out.begin(), out.end(), 0);
-      const std::span<double> q = batch.of(block, component);
-      std::transform(q.begin(), q.end(), out.begin(), function);
+    const auto derive = [=](std::span<double> q, std::span<double> out) {
+      for (int c = 0; c < std::ssize(out); ++c) out[c] = c < per_variable ? function(q[c]) : 0;
     };
     return fields.emplace_back(
         Field{.name = name, .components = std::max(variables, per_variable), .derive = derive});

@@ -23,11 +23,8 @@ void vibe_profile(const Real3& position, std::span<double> cell) {
   std::fill(cell.begin() + Burgers::size, cell.end(), is_in_rod ? 11 : 1);
 }
 
-void derive_energy(const mesh::Batch& batch, int block, int /*component*/, std::span<double> out) {
-  for (std::size_t i = 0; i < out.size(); ++i) {
-    const auto at = [&](int c) { return batch.of(block, c)[i]; };
-    out[i] = 0.5 * at(3) * (at(0) * at(0) + at(1) * at(1) + at(2) * at(2));
-  }
+void derive_energy(std::span<double> q, std::span<double> out) {
+  out[0] = 0.5 * q[3] * (q[0] * q[0] + q[1] * q[1] + q[2] * q[2]);
 }
 
 }  // namespace

@@ -35,6 +35,7 @@ struct Findings {
   Counter fastest = 0;  ///< The ordered bits of the largest crossing rate.
   /// For each stage, 0, or the complement of the number of the first cell that is not sound.
   Array<Counter, most_stages> failures{};
+  Counter needs_floors = 0;  ///< 1 if a stage that only noted floors met one.
 };
 
 enum class StepFault { none, too_small, too_large };

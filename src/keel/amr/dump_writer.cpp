@@ -127,17 +127,30 @@ class DumpWriter {
   std::span<const double> values_of(const Field& field, const mesh::Batch& batch) {
     if (field.is_evolved() && field.components == batch.components) return batch.values;
     const Index cells = batch.box.volume();
-    const int count = batch.blocks * field.components;
-    values_.resize(count * cells);
-#pragma omp parallel for if (count * cells > 1 << 14)
-    for (int i = 0; i < count; ++i) {
-      const std::span<double> out = std::span(values_).subspan(i * cells, cells);
-      if (field.is_evolved()) {
-        std::copy_n(
-            batch.of(i / field.components, field.first_evolved + i % field.components).begin(),
-            cells, out.begin());
-      } else {
-        field.derive(batch, i / field.components, i % field.components, out);
+    values_.resize(cells * batch.blocks * field.components);
+    const auto out = [&](int block, int c) {
+      return &values_[(Index{block} * field.components + c) * cells];
+    };
+    const bool is_large = values_.size() > 1 << 14;
+    if (field.is_evolved()) {
+#pragma omp parallel for collapse(2) if (is_large)
+      for (int block = 0; block < batch.blocks; ++block) {
+        for (int c = 0; c < field.components; ++c)
+          std::copy_n(batch.of(block, field.first_evolved + c).begin(), cells, out(block, c));
+      }
+      return values_;
+    }
+#pragma omp parallel if (is_large)
+    {
+      std::vector<double> evolved(batch.components);
+      std::vector<double> derived(field.components);
+#pragma omp for collapse(2)
+      for (int block = 0; block < batch.blocks; ++block) {
+        for (Index i = 0; i < cells; ++i) {
+          for (int c = 0; c < batch.components; ++c) evolved[c] = batch.of(block, c)[i];
+          field.derive(evolved, derived);
+          for (int c = 0; c < field.components; ++c) out(block, c)[i] = derived[c];
+        }
       }
     }
     return values_;
@@ -173,7 +186,8 @@ class DumpWriter {
 }  // namespace
 
 void write_dump(const std::filesystem::path& path, const OutputSettings& output, Solver& solver,
-                const std::string& deck_text, double wall_seconds) {
+                const std::string& deck_text, double wall_seconds,
+                const std::filesystem::path& continued) {
   DumpWriter writer(path, output, solver);
   SharedFile shared(path);
   const std::vector<BlockTable> tables = block_tables(output, solver);
@@ -207,9 +221,8 @@ void write_dump(const std::filesystem::path& path, const OutputSettings& output,
     });
   }
   if (output.schedule.is_checkpoint) seal_file(shared.draft(), checkpoint_version);
-  const bool is_fresh = !solver.settings().time.limits.is_restart;
-  if (output.schedule.is_checkpoint && is_fresh && path.stem().extension() != ".now")
-    keep_aside(path);
+  if (output.schedule.is_checkpoint && path.stem().extension() != ".now")
+    keep_aside(path, continued);
   shared.commit();
   if (output.has_xdmf) write_xdmf(path, output, solver);
 }

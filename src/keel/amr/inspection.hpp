@@ -3,7 +3,7 @@
 
 #include "keel/amr/law.hpp"
 #include "keel/amr/stage.hpp"
-#include "keel/runtime/pack.hpp"
+#include "keel/runtime/lanes.hpp"
 #include "keel/runtime/reduce.hpp"
 
 namespace keel::amr {
@@ -12,12 +12,6 @@ namespace keel::amr {
 template <class Mask>
 KEEL_INLINE Pack<double> indicator(const Mask& condition, int count) {
   return select(condition && lane_numbers<double>() < count, Pack<double>(1), 0);
-}
-
-KEEL_INLINE double sum_of_lanes(const Pack<double>& pack) {
-  double sum = 0;
-  for (int number = 0; number < lanes<double>; ++number) sum += lane(pack, number);
-  return sum;
 }
 
 template <class Mask>

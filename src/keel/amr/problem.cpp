@@ -26,15 +26,9 @@ bool read_first_order_correction(Section& section) {
 
 Field primitive_field(const Problem& problem, const std::string& name,
                       std::vector<std::string> labels) {
-  const auto derive = [kernels = problem.kernels](const mesh::Batch& batch, int block,
-                                                  int component, std::span<double> out) {
-    std::vector<double> cell(batch.components);
-    const double* const values = batch.of(block, 0).data();
-    for (std::size_t i = 0; i < out.size(); ++i) {
-      for (std::size_t c = 0; c < cell.size(); ++c) cell[c] = values[c * out.size() + i];
-      kernels->to_primitive(cell);
-      out[i] = cell[component];
-    }
+  const auto derive = [kernels = problem.kernels](std::span<double> cell, std::span<double> out) {
+    kernels->to_primitive(cell);
+    std::copy(cell.begin(), cell.end(), out.begin());
   };
   return {.name = name,
           .components = problem.components.count,

@@ -16,9 +16,8 @@ namespace keel::amr {
 
 /// A named array in dumps: some of the evolved components, or values derived from them on output.
 struct Field {
-  /// Computes one component for one block of a batch.
-  using Derive =
-      std::function<void(const mesh::Batch&, int block, int component, std::span<double>)>;
+  /// Computes a cell's components from its evolved ones, which it may overwrite.
+  using Derive = std::function<void(std::span<double> evolved, std::span<double> out)>;
 
   std::string name;
   int components = 1;

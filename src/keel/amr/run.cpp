@@ -17,10 +17,11 @@ namespace {
 /// A solver and its files, as the driver sees them.
 class Run final : public Simulation {
  public:
-  Run(const Job& job, std::filesystem::path folder)
+  Run(const Job& job, const RunRequest& request)
       : job_(job),
         settings_(job.settings()),
-        folder_(std::move(folder)),
+        folder_(request.output_folder),
+        continued_(request.restart),
         solver_(settings_, job.resumption()) {
     for (const OutputSettings& output : settings_.outputs) schedules_.push_back(output.schedule);
     last_rows_.resize(schedules_.size(), -1);
@@ -46,8 +47,7 @@ class Run final : public Simulation {
       append_history(path += ".hst", number);
     } else {
       path += "." + label + (output.schedule.is_checkpoint ? ".rhdf" : ".phdf");
-
-      write_dump(path, output, solver_, deck_text(), watch_.seconds());
+      write_dump(path, output, solver_, deck_text(), watch_.seconds(), continued_);
     }
     return path;
   }
@@ -119,9 +119,10 @@ class Run final : public Simulation {
       for (const double value : settings_.problem.history(solver_.solution()))
         text += formatted(value);
     }
+    if (last_row < 0 && !settings_.time.limits.is_restart) keep_aside(path);
     ranks::on_root([&] {
       std::string header;
-      if ((last_row < 0 && !settings_.time.limits.is_restart) || !std::filesystem::exists(path)) {
+      if (!std::filesystem::exists(path)) {
         header = "#  History data\n#";
         for (std::size_t n = 0; n < names.size(); ++n)
           header += fmt::format(" [{}]={:8}", n + 1, names[n]);
@@ -136,6 +137,7 @@ class Run final : public Simulation {
   const Job& job_;
   const Settings& settings_;
   std::filesystem::path folder_;
+  std::filesystem::path continued_;  ///< The checkpoint of a restart.
   Stopwatch watch_;
   Solver solver_;
   std::vector<Schedule> schedules_;
@@ -161,7 +163,7 @@ void run(const RunRequest& request, const std::vector<LawReader>& laws, Summary&
   summary.set("engine", std::string("amr"));
   const Job job(request, laws);
   prepare_outputs(job.settings(), request);
-  Run simulation(job, request.output_folder);
+  Run simulation(job, request);
   summary.end_setup();
   say(simulation.describe_mesh());
 

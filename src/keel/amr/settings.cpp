@@ -141,7 +141,8 @@ Settings read_settings(Keys& keys, const LawReader& law, std::optional<double> r
   if (!settings.mesh.is_adaptive) problem.criteria.clear();
   if (settings.mesh.is_adaptive && problem.criteria.empty()) {
     settings.notes.emplace_back(
-        "the mesh is adaptive but has no criterion, so it will not be refined.");
+        "the mesh is adaptive but has no criterion, so it will not be refined, and any static "
+        "regions will merge away.");
   }
   if (settings.mesh.regions.empty() && !keys.sections("parthenon/static_refinement").empty()) {
     settings.notes.emplace_back("static refinement regions do nothing while refinement = none.");

@@ -15,8 +15,7 @@ namespace {
 
 Index least_available_bytes() { return ranks::min(available_device_bytes()); }
 
-}  // namespace
-
+/// The tree that a deck starts with. Refuses at once one whose fields alone could never fit.
 mesh::Tree starting_tree(const Settings& settings, Index bytes_per_rank, int ranks) {
   const mesh::Geometry& geometry = settings.mesh.geometry;
   const double blocks = mesh::Tree::least_blocks(geometry, settings.mesh.regions);
@@ -33,6 +32,8 @@ mesh::Tree starting_tree(const Settings& settings, Index bytes_per_rank, int ran
   }
   return {geometry, settings.mesh.regions};
 }
+
+}  // namespace
 
 Solver::Solver(const Settings& settings, const std::optional<Resumption>& resumption)
     : settings_(settings),

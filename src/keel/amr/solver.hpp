@@ -21,9 +21,6 @@ struct Resumption {
   std::function<void(const Solution&)> load;
 };
 
-/// The tree that a deck starts with. Refuses at once one whose fields alone could never fit.
-mesh::Tree starting_tree(const Settings& settings, Index bytes_per_rank, int ranks);
-
 /// Advances a problem on a mesh that follows it.
 class Solver {
  public:

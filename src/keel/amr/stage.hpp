@@ -27,6 +27,8 @@ struct Reporter {
   }
 };
 
+enum class Floors { none, noted, applied };
+
 /// What the kernels of one stage work on.
 struct Stage {
   mesh::HaloView in;
@@ -38,7 +40,7 @@ struct Stage {
   StageWeights weights;
   Reconstruction reconstruction;
   int scalars;
-  bool applies_floors;
+  Floors floors;
   bool finds_step;
   Reporter reporter;
 

@@ -108,7 +108,9 @@ Stage Stepper::stage(int number) {
           .weights = plan.weights,
           .reconstruction = plan.is_first_order ? Reconstruction::constant : problem.reconstruction,
           .scalars = problem.scalars,
-          .applies_floors = problem.has_floors && !problem.corrects_to_first_order,
+          .floors = !problem.has_floors               ? Floors::none
+                    : problem.corrects_to_first_order ? Floors::noted
+                                                      : Floors::applied,
           .finds_step = number + 1 == std::ssize(stages_),
           .reporter = {clock(), number, first_leaf_, settings_.mesh.geometry.block_size}};
 }
@@ -139,18 +141,20 @@ void Stepper::queue_step() {
 /// Floors are the last resort, because they do not conserve.
 void Stepper::mend_stage(int number) {
   constexpr int most_rounds = 8;
+  enum : Index { sound, below_floors, unsound, earlier_failure };
   Stage again = stage(number);
   Survey marking = survey_of_state();
   marking.field = halo_.view(result_of(number));
   marking.marks = marks_.view();
   for (int round = 0; round <= most_rounds; ++round) {
     Clock now = download(clock())[0];
-    const Index failure = now.failed_before(number)            ? 2
-                          : now.findings.failures[number] != 0 ? 1
-                                                               : 0;
-    const Index worst = ranks::max(failure);
-    const bool is_last = worst == 0 || round == most_rounds;
-    if (worst == 2 || (is_last && !settings_.problem.has_floors)) return;
+    const Index worst = ranks::max(now.failed_before(number)            ? earlier_failure
+                                   : now.findings.failures[number] != 0 ? unsound
+                                   : now.findings.needs_floors != 0     ? below_floors
+                                                                        : sound);
+    if (worst == sound || worst == earlier_failure) return;
+    const bool is_last = worst == below_floors || round == most_rounds;
+    if (is_last && !settings_.problem.has_floors) return;
 
     now.findings = {};
     upload(clock(), std::span(&now, 1));
@@ -160,7 +164,7 @@ void Stepper::mend_stage(int number) {
       mark_halo_.fill(marks_);
       again.marks = mark_halo_.view(marks_);
     }
-    again.applies_floors = is_last;
+    if (is_last) again.floors = Floors::applied;
     queue_stage(again, copies_[stages_[number].in], false);
     if (is_last) return;
   }

@@ -3,6 +3,7 @@
 
 #include "keel/amr/inspection.hpp"
 #include "keel/amr/law_kernels.hpp"
+#include "keel/mesh/flat_shape.hpp"
 #include "keel/mesh/gather.hpp"
 
 namespace keel::amr {
@@ -75,7 +76,7 @@ struct FlattenUnsoundFamilies {
       const Int3 parent = families.cell(number);
       const auto child = [&](int n) {
         return survey.field.storage.cursor(
-            own, mesh::shifted(mesh::doubled(parent), {n & 1, n >> 1 & 1, n >> 2}));
+            own, mesh::shifted(mesh::doubled(parent), mesh::corner_of(n)));
       };
       bool is_fine = true;
       for (int n = 0; n < family_size; ++n) {

@@ -150,7 +150,7 @@ struct Update {
 
       if constexpr (is_coupled) {
         if constexpr (HasFloors<L>) {
-          if (stage.applies_floors) apply_floors(u, count);
+          if (stage.floors != Floors::none) apply_floors(u, count);
         }
         report_unless(is_sound(law, u), count, stage.reporter, block, cell);
         if (stage.finds_step) fastest.add(law, u, count);
@@ -173,8 +173,14 @@ struct Update {
   }
 
   KEEL_INLINE void apply_floors(Values& u, int count) const {
-    const Real mended = indicator(law.apply_floors(u), count);
+    Values floored = u;
+    const Real mended = indicator(law.apply_floors(floored), count);
     if (!any_of(mended > 0)) return;
+    if (stage.floors == Floors::noted) {
+      atomic_max(stage.reporter.clock[0].findings.needs_floors, Counter{1});
+      return;
+    }
+    u = floored;
     atomic_add(stage.reporter.clock[0].mended_cells, static_cast<Counter>(sum_of_lanes(mended)));
   }
 };

@@ -197,7 +197,8 @@ void add_chain_options(CLI::App& command, ChainSettings& settings, ChainRun& run
       ->check(within(0, 1e6));
   add_choice(command, "--algorithm", settings.use_hmc, {{"heatbath", false}, {"hmc", true}},
              "heatbath by default, hmc with --mass");
-  command.add_option("--seed", settings.seed, "Of the random numbers")->capture_default_str();
+  command.add_option("--seed", settings.seed,
+                     "Of the random numbers; by default it follows from the options and the start");
   add_count("--updates,--Trajectories", run.updates, 0, "After the thermalisation");
   add_count("--thermalisations,--thermalizations,--Thermalizations", settings.thermalisations, 0,
             "Updates left out of the means; HMC accepts them all");

@@ -16,10 +16,8 @@ namespace {
 /// Hands the request to the engine that owns this kind of file.
 void plot(PlotRequest request, const Engines& engines) {
   const Engine* const owner = owner_of(request.file, engines);
-  if (request.output.empty()) {
-    request.output = std::filesystem::canonical(request.file).filename() += ".png";
-    say("Drawing " + request.output.string());
-  }
+  const bool is_named = !request.output.empty();
+  if (!is_named) request.output = std::filesystem::canonical(request.file).filename() += ".png";
   if (const auto& range = request.scale.range;
       range && !(range->first < range->second && std::isfinite(range->second - range->first) &&
                  (range->first > 0 || !request.scale.is_logarithmic))) {
@@ -33,10 +31,13 @@ void plot(PlotRequest request, const Engines& engines) {
                 "End the name after -o in .png.");
   }
   ranks::on_root([&] { check_output(request.output, {request.file}); });
-  if (owner != nullptr && owner->plot) return owner->plot(request);
-  throw Error(Status::bad_input,
-              fmt::format("{} is not a kind of file that keel can draw", request.file.string()),
-              "Give an output file of keel run or keel spectral inverse.");
+  if (owner == nullptr || !owner->plot) {
+    throw Error(Status::bad_input,
+                fmt::format("{} is not a kind of file that keel can draw", request.file.string()),
+                "Give an output file of keel run or keel spectral inverse.");
+  }
+  owner->plot(request);
+  if (!is_named) say("The picture is " + request.output.string());
 }
 
 }  // namespace

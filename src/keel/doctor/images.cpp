@@ -161,8 +161,11 @@ U64 read_amd(Bytes rest, Unpacker& unpacker, Unit& unit) {
 
 std::vector<Unit> find_gpu_code(const ElfFile& elf) {
   std::vector<Unit> units;
-  for (const auto& [name, read] :
-       {std::pair{".nv_fatbin", &read_nvidia}, std::pair{".hip_fatbin", &read_amd}}) {
+  for (const auto& [name, read] : {std::pair{".hip_fatbin", &read_amd},
+                                   {".nv_fatbin", &read_nvidia},
+                                   {"__nv_relfatbin", &read_nvidia}}) {
+    // Relocatable code counts only until it is linked.
+    if (name == std::string_view("__nv_relfatbin") && !units.empty()) break;
     const auto section = std::find_if(elf.sections.begin(), elf.sections.end(),
                                       [name = name](const Section& s) { return s.name == name; });
     if (section == elf.sections.end()) continue;

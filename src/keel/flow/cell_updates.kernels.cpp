@@ -117,7 +117,6 @@ struct AddToAverages {
   Cells state;
   double duration;
   double total;
-  bool has_fluctuations;
 
   KEEL_INLINE void operator()(int block, const Int3& cell) const {
     const mesh::Cursor values = state(block, cell);
@@ -126,9 +125,9 @@ struct AddToAverages {
       double& integral = values[fields.averages + d];
       const double earlier = total > duration ? values[d] - integral / (total - duration) : 0;
       integral += duration * values[d];
-      if (has_fluctuations)
-        values[fields.averages + fields.dimensions + d] +=
-            duration * earlier * (values[d] - integral / total);
+
+      values[fields.averages + fields.dimensions + d] +=
+          duration * earlier * (values[d] - integral / total);
     }
   }
 };
@@ -185,8 +184,7 @@ KEEL_LAUNCHES void predict_expansion(Grid& grid, double dt) {
 
 KEEL_LAUNCHES void add_to_averages(Grid& grid, double duration, double total) {
   update_cells(grid, 5 * Index{grid.fields().dimensions},
-               AddToAverages{grid.fields(), grid.cells(grid.state()), duration, total,
-                             grid.settings().output.has_fluctuations});
+               AddToAverages{grid.fields(), grid.cells(grid.state()), duration, total});
   grid.state().fill_halo();
 }
 

@@ -125,7 +125,7 @@ void write_checkpoint(const fs::path& path, Solver& solver, const std::string& d
   });
   shared.write([&](const OpenFile& file) { write_own_blocks(file, Offsets(header), solver); });
   seal_file(shared.draft(), checkpoint_version);
-  if (solver.grid().settings().restart.empty()) keep_aside(path);
+  keep_aside(path, solver.grid().settings().restart);
   shared.commit();
 }
 

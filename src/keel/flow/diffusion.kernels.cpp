@@ -40,7 +40,7 @@ struct AddTransposedStress {
     KEEL_UNROLL
     for (int i = 0; i < 3; ++i) {
       if (i < grid.dimensions())
-        terms[i] += change_over(weight, {gradient[0][i], gradient[1][i], gradient[2][i]});
+        terms[i] += vectors::dot(weight, {gradient[0][i], gradient[1][i], gradient[2][i]});
     }
   }
 };
@@ -193,8 +193,8 @@ struct CorrectCutFaces {
       Real3 aslant{};
       KEEL_UNROLL
       for (int d = 0; d < 3; ++d) aslant[d] = d == axis ? 0 : other.centroid[d] - own.centroid[d];
-      const double along_face = (own.volume * change_over(own_slope, aslant) +
-                                 other.volume * change_over(slope(other, at), aslant)) /
+      const double along_face = (own.volume * vectors::dot(own_slope, aslant) +
+                                 other.volume * vectors::dot(slope(other, at), aslant)) /
                                 (own.volume + other.volume);
       gain += faces[grid.shape.face(axis, block, cell, side)] *
               ((theta - 1) * (value(at) - value(cell)) - theta * along_face);
@@ -420,7 +420,7 @@ KEEL_LAUNCHES void Diffusion::diffuse(int component, double dt, const Extremes& 
   const auto [change, scale] = equations_.solve(
       {kind.is_velocity ? "viscous solve"
                         : "diffusion of " + name_of(fields.quantities()[component]),
-       "ns.visc_tol"},
+       "ns.visc_tol", "Take shorter steps"},
       couplings_, couplings_.uniform ? 1 : 2, false,
       {.relative = grid_.settings().tolerances.viscous.relative,
        .reference = content * volume / (theta * dt)});

@@ -23,10 +23,7 @@ mesh::Iteration::Solution Equations::solve(const Naming& naming, const mesh::Equ
                           naming.name, occasion_, report.iterations, report.first_residual / volume,
                           report.residual / volume, report.target / volume),
               std::isfinite(report.first_residual)
-                  ? fmt::format("Check that fluid which enters or is heated has a way out of each "
-                                "part of the domain, "
-                                "or raise {}.",
-                                naming.key)
+                  ? fmt::format("{}, or raise {}.", naming.remedy, naming.key)
                   : "The solution has blown up. Lower ns.cfl or ns.fixed_dt.");
 }
 

@@ -40,12 +40,15 @@ class Equations {
   mesh::CellMultigrid& multigrid() { return multigrid_; }
   mesh::Iteration& iteration() { return iteration_; }
 
-  /// `name` is that of the solve, and `key` that of its tolerance in the deck. Throws an Error with
-  /// Status::solution_failed unless it converges. Collective.
+  /// For the message of a solve that fails.
   struct Naming {
     std::string name;
-    const char* key;
+    const char* key;  ///< Of its tolerance in the deck.
+    const char* remedy =
+        "Check that fluid which enters or is heated has a way out of each part of the domain";
   };
+
+  /// Throws an Error with Status::solution_failed unless it converges. Collective.
   mesh::Iteration::Solution solve(const Naming& naming, const mesh::Equation& equation,
                                   const mesh::Target& target);
 

@@ -264,12 +264,12 @@ class GodunovTile {
       const WallCell::Face& face = wall.faces[number / 2][number % 2];
       if (face.aperture == 0) continue;
       share = min(share,
-                  allowed_share(centre, change_over(fit.slope, face.reach), fit.least, fit.most));
+                  allowed_share(centre, vectors::dot(fit.slope, face.reach), fit.least, fit.most));
     }
     Real3 reach = wall.faces[axis][side].reach;
     KEEL_UNROLL
     for (int d = 0; d < D; ++d) reach[d] -= 0.5 * courant(d)[at.near];
-    return centre + share * change_over(fit.slope, reach) + forcing()[at.near];
+    return centre + share * vectors::dot(fit.slope, reach) + forcing()[at.near];
   }
 
  private:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "keel/flow/grid.hpp"
+#include "keel/flow/vectors.hpp"
 
 namespace keel::flow {
 
@@ -28,10 +29,6 @@ struct WallFit {
     }
   }
 };
-
-KEEL_INLINE double change_over(const Real3& slope, const Real3& reach) {
-  return slope[0] * reach[0] + slope[1] * reach[1] + slope[2] * reach[2];
-}
 
 /// The share of `change` that keeps `centre + change` within bounds. Without some slack, rounding
 /// would decide between all and nothing where a field is constant along one axis.

@@ -127,10 +127,10 @@ void read_output_keys(Keys& keys, Settings& settings) {
   output.sum_interval = ns.integer(
       "sum_interval", -1,
       "The steps between printed totals of mass, tracer and kinetic energy, if above 0.");
-  output.average_interval = ns.integer(
-      "avg_interval", 0, "The steps between samples of the running mean velocity, if above 0.");
-  output.has_fluctuations =
-      ns.flag("compute_fluctuations", false, "Also keeps its root-mean-square fluctuation.");
+  output.average_interval =
+      ns.integer("avg_interval", 0,
+                 "The steps between samples of the mean velocity and its fluctuation, if above 0.");
+  ns.ignore({"compute_fluctuations"});
   output.plotted = read_plotted(keys, settings);
   read_forces(keel, settings);
   read_probes(keel, settings);

@@ -25,6 +25,23 @@ void prepare_outputs(const Settings& settings, const RunRequest& request) {
   }
 }
 
+namespace {
+
+/// Whether rows of step and time may be those of the run that got to `restart`, with none missing.
+bool leads_to(std::string_view rows, const Moment& restart, Index interval) {
+  if (rows.empty()) return true;
+  const std::vector<double> last = take_last_row(rows);
+  const std::vector<double> before = take_last_row(rows);
+  if (last.size() < 2) return false;
+  const double behind = static_cast<double>(restart.step) - last[0];
+  if (behind == 0) return last[1] == restart.time;
+  const double earlier_interval = before.empty() ? 0 : last[0] - before[0];
+  return last[1] < restart.time &&
+         behind < std::max(static_cast<double>(interval), earlier_interval);
+}
+
+}  // namespace
+
 Outputs::Outputs(const Job& job, fs::path folder, Solver& solver)
     : settings_(job.settings),
       folder_(std::move(folder)),
@@ -84,9 +101,13 @@ void Outputs::add_table(const TimeSeries& series, const std::vector<std::string>
   TextSeries& table = tables_.emplace_back(folder_ / series.file,
                                            fmt::format("step,time,{}\n", fmt::join(columns, ",")));
   // A restart that takes no step, such as one for a plotfile, leaves the table alone.
-  auto restart_step = settings_.restart.empty() ? std::nullopt : std::optional<double>(now().step);
-  add_rows(series.step_interval, [this, &table, values, restart_step]() mutable {
-    if (restart_step) table.resume(0, *std::exchange(restart_step, std::nullopt));
+  auto restart = settings_.restart.empty() ? std::nullopt : std::optional(now());
+  add_rows(series.step_interval, [this, &series, &table, values, restart]() mutable {
+    if (const auto start = std::exchange(restart, std::nullopt)) {
+      table.resume(0, static_cast<double>(start->step), [&](std::string_view rows) {
+        return leads_to(rows, *start, series.step_interval);
+      });
+    }
     table.append(fmt::format("{},{},{}\n", now().step, now().time, fmt::join(values(), ",")));
   });
 }

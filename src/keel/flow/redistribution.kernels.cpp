@@ -42,7 +42,7 @@ struct FitNeighbourhoods {
     }
     double share = 1;
     for (int i = 0; i < group.members; ++i) {
-      share = min(share, allowed_share(profile.mean, change_over(profile.slope, own[i].reach),
+      share = min(share, allowed_share(profile.mean, vectors::dot(profile.slope, own[i].reach),
                                        least, most));
     }
     for (int d = 0; d < 3; ++d) profile.slope[d] *= share;
@@ -70,7 +70,7 @@ struct TakeBackShares {
       const Share& share = shares[recipient.first_share + i];
       const Redistributor::Profile& profile = profiles[c * neighbourhoods + share.neighbourhood];
       sum +=
-          share.weight * (profile.mean + change_over(profile.slope, members[share.member].reach));
+          share.weight * (profile.mean + vectors::dot(profile.slope, members[share.member].reach));
     }
     value = sum;
   }

@@ -45,7 +45,8 @@ const std::array<std::pair<std::string, std::string>, 4> test_keys{
      {"value_less", "Tags where it is at most this."},
      {"vorticity_greater", "Tags where the vorticity is at least this times 2^level."},
      {"adjacent_difference_greater",
-      "Tags where the field differs from a neighbour by at least this."}}};
+      "Tags where the field differs from a neighbour by at least this; a derived one, within its "
+      "block."}}};
 
 Indicator read_indicator(Section section, const std::string& name, const Settings& settings) {
   using Test = Indicator::Test;

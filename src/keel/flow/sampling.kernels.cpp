@@ -36,7 +36,7 @@ struct SampleProbes {
     row[0] = grid.walls.volume(id);
     for (int c = 0; c < count; ++c) {
       row[1 + c] = row[0] * (view.state.values.cursor(block, cell)[c] +
-                             change_over(view.state.slope(block, cell, c), reach));
+                             vectors::dot(view.state.slope(block, cell, c), reach));
     }
     row[1 + count] = row[0] * view.pressure.at(block, cell, offset);
   }

@@ -229,7 +229,6 @@ struct OutputSettings {
   std::vector<Quantity> plotted;
   Index sum_interval = -1;
   Index average_interval = 0;
-  bool has_fluctuations = false;
 
   TimeSeries forces;
   Real3 torque_centre{};

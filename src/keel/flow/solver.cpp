@@ -31,10 +31,10 @@ double step_towards(double remaining, double dt) {
 Solver::Solver(const Settings& settings, const Int3& block_size)
     : settings_(settings), grid_(settings, block_size), stepper_(grid_), tagger_(grid_) {}
 
-void Solver::require_room_for(const mesh::Mesh& mesh) const {
+void Solver::require_room_for(const mesh::Mesh& mesh, Index needed) const {
   const mesh::Tree& tree = mesh.tree();
   if (tree.size() < ranks::size()) throw too_few_blocks(tree.size(), ranks::size());
-  const Index needed = field_bytes(settings_, mesh);
+
   require_device_memory(
       std::max<Index>(0, needed - device_bytes_in_use()),
       fmt::format("a mesh of {} cells", tree.size() * grid_.geometry().cells_per_block()),
@@ -42,7 +42,7 @@ void Solver::require_room_for(const mesh::Mesh& mesh) const {
 }
 
 void Solver::take_mesh(const mesh::Mesh& mesh) {
-  require_room_for(mesh);
+  require_room_for(mesh, run_bytes(settings_, mesh.tree(), ranks::size()));
   grid_.assign(mesh);
   stepper_.assign();
 }
@@ -121,7 +121,9 @@ double Solver::wanted_dt() {
     if (acceleration > negligible)
       dt = std::min(dt, time.cfl * std::sqrt(2 * width / acceleration));
   }
-  if (std::isfinite(dt)) return dt;
+  // A first state that hardly moves says nothing of the walls that are about to drive it.
+  if (std::isfinite(dt))
+    return clock_.step == 0 ? std::min(dt, advective_limit(stepper_.extremes(), true)) : dt;
   if (time.init_dt > 0) return time.init_dt;
   if (clock_.dt > 0) return clock_.dt;
   throw Error(
@@ -140,8 +142,9 @@ double Solver::next_dt() {
   // The state says nothing of what the sides are about to do.
   if (clock_.step == 0 && time.fixed_dt <= 0 && time.init_dt > 0)
     dt = std::min(dt, time.init_shrink * time.init_dt);
+  const double end = time.end_after({0, clock_.time}).time;  // Formulas need not hold beyond it.
   for (;;) {
-    grid_.sides().set_times(clock_.time + dt / 2, clock_.time + dt);
+    grid_.sides().set_times(std::min(clock_.time + dt / 2, end), std::min(clock_.time + dt, end));
     const double limit = advective_limit({}, true);
     if (dt <= limit) break;
     dt = std::max(0.95 * limit, dt / 2);
@@ -168,7 +171,7 @@ void Solver::regrid(double time) {
   std::optional<mesh::Tree> tree = wanted_tree(time, true);
   if (!tree || tree->size() < ranks::size()) return;
   const mesh::Mesh mesh(std::move(*tree));
-  require_room_for(mesh);
+  require_room_for(mesh, field_bytes(settings_, mesh));
   grid_.regrid(mesh);
   stepper_.assign();
   stepper_.adopt_state(time);

@@ -45,7 +45,7 @@ class Solver {
 
  private:
   void take_mesh(const mesh::Mesh& mesh);
-  void require_room_for(const mesh::Mesh& mesh) const;
+  void require_room_for(const mesh::Mesh& mesh, Index needed) const;
   std::optional<mesh::Tree> wanted_tree(double time, bool may_merge);
   void regrid(double time);
   bool is_regrid_due(Index tick) const;

@@ -7,6 +7,7 @@
 
 #include "keel/flow/vectors.hpp"
 #include "keel/runtime/error.hpp"
+#include "keel/runtime/median_split.hpp"
 
 namespace keel::flow {
 namespace {
@@ -88,23 +89,16 @@ Surface::Surface(std::vector<Triangle> triangles, const std::string& file)
 
 void Surface::build(int first, int count) {
   constexpr int most_in_leaf = 4;
-  const auto begin = triangles_.begin() + first;
+  const std::span<Triangle> own = std::span(triangles_).subspan(first, count);
   Region bounds = nowhere;
-  Region centres = nowhere;
-  for (auto triangle = begin; triangle != begin + count; ++triangle) {
-    for (const Real3& corner : *triangle) extend(bounds, corner);
-    extend(centres, (*triangle)[0] + (*triangle)[1] + (*triangle)[2]);
+  for (const Triangle& triangle : own) {
+    for (const Real3& corner : triangle) extend(bounds, corner);
   }
   const std::size_t number = nodes_.size();
   nodes_.push_back({bounds, first, count});
   if (count <= most_in_leaf) return;
-  const Real3 spread = centres.upper - centres.lower;
-  const auto axis =
-      static_cast<int>(std::max_element(spread.begin(), spread.end()) - spread.begin());
-  std::nth_element(
-      begin, begin + count / 2, begin + count, [&](const Triangle& a, const Triangle& b) {
-        return a[0][axis] + a[1][axis] + a[2][axis] < b[0][axis] + b[1][axis] + b[2][axis];
-      });
+  split_at_median(own,
+                  [](const Triangle& t, int axis) { return t[0][axis] + t[1][axis] + t[2][axis]; });
   build(first, count / 2);
   nodes_[number].second_child = static_cast<int>(nodes_.size());
   build(first + count / 2, count - count / 2);

@@ -1,26 +1,12 @@
 
 
 #include "keel/flow/survey.hpp"
+#include "keel/flow/vectors.hpp"
 #include "keel/mesh/runs.hpp"
 #include "keel/runtime/ranks.hpp"
 #include "keel/runtime/reduce.hpp"
 
 namespace keel::flow {
-
-/// Combines structs of doubles: the first `sums` members by adding, and the others by the largest.
-template <class T, int sums>
-struct SumsAndMaxima {
-  using Values = Array<double, sizeof(T) / sizeof(double)>;
-
-  KEEL_INLINE T operator()(const T& first, const T& second) const {
-    Values a = same_bits<Values>(first);
-    const Values b = same_bits<Values>(second);
-    constexpr int size = Values::size();
-    KEEL_UNROLL
-    for (int i = 0; i < size; ++i) a[i] = i < sums ? a[i] + b[i] : max(a[i], b[i]);
-    return same_bits<T>(a);
-  }
-};
 
 /// Finds a cell from its number on this rank.
 struct CellNumbers {
@@ -44,6 +30,7 @@ struct ExtremesTerm {
   CellNumbers numbers;
   Cells state;
   Cells before;
+  mesh::HaloView around;
   bool has_change;
   double gravity;
   Index first_cell;
@@ -72,6 +59,13 @@ struct ExtremesTerm {
       result.acceleration[d] = dilution * abs(force);
       square += values[d] * values[d];
       if (has_change) old_square += before(block, cell)[d] * before(block, cell)[d];
+    }
+    if (const int up = fields.dimensions - 1; gravity != 0 && grid.walls.aperture(id, up, 1) > 0) {
+      // Stable layers at rest feel no force, yet swing at the buoyancy frequency. This is what
+      // pulls back a parcel that has risen by one cell.
+      const double above = around.cursor(block, mesh::stepped(cell, up, 1))[fields.density];
+      const double restoring = 2 * gravity * (above - density) / (above + density);
+      result.acceleration[up] = max(result.acceleration[up], restoring);
     }
     if (has_change) result.speed_change = abs(sqrt(square) - sqrt(old_square));
     result.least_density = -density;
@@ -157,10 +151,7 @@ struct LoadsTerm {
       force[d] = result.pressure[d] + result.friction[d];
       arm[d] -= centre[d];
     }
-    for (int d = 0; d < 3; ++d) {
-      result.torque[d] =
-          arm[(d + 1) % 3] * force[(d + 2) % 3] - arm[(d + 2) % 3] * force[(d + 1) % 3];
-    }
+    result.torque = vectors::cross(arm, force);
     return result;
   }
 };
@@ -203,7 +194,7 @@ KEEL_LAUNCHES Extremes Survey::extremes(bool has_change) {
   Extremes all = reductions_->extremes(
       {grid_.own_cells(), grid_.own_cells() * 8 * (view.fields.advected + view.dimensions())},
       ExtremesTerm{view, cell_numbers(grid_), grid_.cells(grid_.state()), grid_.cells(grid_.next()),
-                   has_change, grid_.settings().physics.gravity,
+                   grid_.state().around(), has_change, grid_.settings().physics.gravity,
                    grid_.mesh().first_leaf() * grid_.geometry().cells_per_block()});
   all.least_density = -all.least_density;
   for (int d = 0; d < 3; ++d) all.crossing_rate[d] /= view.spacing[d];

@@ -1,10 +1,11 @@
 #include "keel/lattice/chain.hpp"
 
 #include <fmt/core.h>
+#include <zlib.h>
 
 #include <cstring>
 #include <numeric>
-#include <sstream>
+#include <utility>
 
 #include "keel/driver/stop_request.hpp"
 #include "keel/lattice/file_formats.hpp"
@@ -23,6 +24,7 @@ constexpr int chain_version = 1;
 
 struct ChainState {
   GaugeField u;
+  std::uint64_t seed;
   int number = 0;  ///< Of the last update.
 };
 
@@ -36,16 +38,27 @@ std::optional<int> number_in_name(const fs::path& path) {
   return std::stoi(ending.substr(1));
 }
 
+std::optional<std::uint64_t> recorded_number(const std::string& recorded, std::string_view option) {
+  const auto at = recorded.find(option);
+  if (at == std::string::npos) return std::nullopt;
+  return std::strtoull(&recorded[at + option.size()], nullptr, 10);
+}
+
 /// Whether the updates after `number` are those of the chain that `recorded` describes.
 bool goes_on_alike(const std::string& recorded, ChainSettings settings, int number) {
   // A thermalisation that is over has no more effect, and Grid's users resume with none.
-  const char* const option = "--thermalisations ";
-  const auto at = recorded.find(option);
-  if (at != std::string::npos && settings.thermalisations <= number) {
-    const long earlier = std::strtol(&recorded[at + std::strlen(option)], nullptr, 10);
-    if (earlier <= number) settings.thermalisations = static_cast<int>(earlier);
-  }
+  const auto earlier = recorded_number(recorded, "--thermalisations");
+  if (earlier && std::cmp_less_equal(*earlier, number) && settings.thermalisations <= number)
+    settings.thermalisations = static_cast<int>(*earlier);
   return recorded == settings.describe();
+}
+
+/// Gives settings that lack a seed one of their own, and returns theirs.
+std::uint64_t settle_seed(ChainSettings& settings, const std::string& start) {
+  const std::string text = settings.describe() + start;
+  if (!settings.seed)
+    settings.seed = crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size());
+  return *settings.seed;
 }
 
 int resumed_number(const GaugeFile& file, const fs::path& path, const ChainSettings& settings) {
@@ -78,22 +91,32 @@ int resumed_number(const GaugeFile& file, const fs::path& path, const ChainSetti
                "Give the chain's own options, or begin a new chain from the file with --start.");
 }
 
-ChainState first_state(const ChainSettings& settings, const ChainRun& run) {
+ChainState first_state(ChainSettings& settings, const ChainRun& run) {
   if (run.start == ChainRun::Start::file) {
     GaugeFile file = read_gauge_file(run.start_file, run.split, run.extents);
+    if (run.resume && !settings.seed)
+      settings.seed = recorded_number(file.metadata["KEEL_CHAIN"], "--seed");
+    const std::uint64_t seed = settle_seed(settings, file.checksum);
     const int number = run.resume ? resumed_number(file, run.start_file, settings) : 0;
     // keel's own checkpoints stay as they are, so that the chain goes on bit for bit.
     if (distance_from_su3(file.u) > 1e-13) reunitarise(file.u);
-    return {std::move(file.u), number};
+    return {std::move(file.u), seed, number};
   }
-  GaugeField u = unit_gauge(make_lattice(run.extents.value_or(Int4{8, 8, 8, 8}), run.split));
-  if (run.start == ChainRun::Start::hot) fill_haar(u, {.seed = settings.seed});
+  const Int4 extents = run.extents.value_or(Int4{8, 8, 8, 8});
+  const std::uint64_t seed = settle_seed(
+      settings, fmt::format("{} {}", format_extents(extents), static_cast<int>(run.start)));
+  GaugeField u = unit_gauge(make_lattice(extents, run.split));
+  if (run.start == ChainRun::Start::hot) fill_haar(u, {.seed = seed});
   if (run.start == ChainRun::Start::tepid) {
     GaugeField noise(u.lattice());
-    fill_momenta(noise, {.seed = settings.seed});
+    fill_momenta(noise, {.seed = seed});
     rotate_links(u, 0.01, noise);
   }
-  return {std::move(u)};
+  return {std::move(u), seed};
+}
+
+bool is_saved(const ChainRun& run, int number, int last) {
+  return number == last || (run.save_every > 0 && number % run.save_every == 0);
 }
 
 /// Fails now, not after the first hours, if the checkpoints cannot be written or would destroy
@@ -105,17 +128,19 @@ void prepare_output(const ChainRun& run, int first, int last) {
   std::optional<fs::path> other;
   for (const auto& entry : fs::directory_iterator(folder)) {
     const std::optional<int> number = number_in_name(entry.path());
-    if (run.overwrite || !number || entry.path().stem() != run.prefix.filename()) continue;
-    other = entry.path();
-    if (*number < first || *number > last) continue;
+    if (!number || entry.path().stem() != run.prefix.filename()) continue;
+    const bool is_in_range = *number >= first && *number <= last;
+    const bool will_be_replaced = is_in_range && is_saved(run, *number, last);
+    if (!will_be_replaced && (!run.resume || *number >= first)) other = entry.path();
+    if (run.overwrite || !is_in_range) continue;
     throw Error(Status::bad_input,
                 fmt::format("{} exists, and this run could replace it", entry.path().string()),
                 "Resume with --restart and the latest file, choose another --prefix, or pass "
                 "--overwrite.");
   }
-  if (other && !run.resume) {
+  if (other && (!run.resume || run.overwrite)) {
     say(
-        fmt::format("warning: {} is not of this new chain, whose files will be named alike. "
+        fmt::format("warning: {} is not of this run, whose files will be named alike. "
                     "Choose another --prefix to keep the two apart.",
                     other->string()));
   }
@@ -124,12 +149,17 @@ void prepare_output(const ChainRun& run, int first, int last) {
 /// Whether a history may be that of the chain whose update `number` has this plaquette.
 bool leads_to(std::string_view rows, int number, double plaquette) {
   if (rows.empty()) return true;
-  rows.remove_suffix(1);
-  std::istringstream last_row(std::string(rows.substr(rows.rfind('\n') + 1)));
-  int update = 0;
-  double recorded = 0;
-  last_row >> update >> recorded;
-  return update == number && std::abs(recorded - plaquette) < 1e-10;
+  const std::vector<double> row = take_last_row(rows);
+  return row.size() >= 2 && row[0] == number && std::abs(row[1] - plaquette) < 1e-10;
+}
+
+/// Whether the two halves of a series differ by more than their errors allow.
+bool drifts(const std::vector<double>& series) {
+  if (series.size() < 6) return false;
+  const auto middle = series.begin() + std::ssize(series) / 2;
+  const Estimate early = estimate_mean({series.begin(), middle});
+  const Estimate late = estimate_mean({middle, series.end()});
+  return std::abs(early.mean - late.mean) > 3 * std::hypot(early.error, late.error);
 }
 
 void report_mean(const char* name, const char* key, const std::vector<double>& series,
@@ -146,8 +176,9 @@ void report_mean(const char* name, const char* key, const std::vector<double>& s
 }  // namespace
 
 std::string ChainSettings::describe() const {
-  std::string text = fmt::format("--algorithm {} --beta {} --seed {} --thermalisations {}",
-                                 use_hmc ? "hmc" : "heatbath", hmc.beta, seed, thermalisations);
+  std::string text =
+      fmt::format("--algorithm {} --beta {} --seed {} --thermalisations {}",
+                  use_hmc ? "hmc" : "heatbath", hmc.beta, seed.value_or(0), thermalisations);
   if (!use_hmc) return text + fmt::format(" --overrelaxations {}", overrelaxations);
   text += fmt::format(" --length {} --steps {}", hmc.length, hmc.steps);
   if (!hmc.mass) return text;
@@ -179,7 +210,7 @@ Estimate estimate_mean(const std::vector<double>& series) {
   return {mean, std::sqrt(squares / (blocks * (blocks - 1)))};
 }
 
-void run_chain(const ChainSettings& settings, const ChainRun& run, Summary& summary) {
+void run_chain(ChainSettings settings, const ChainRun& run, Summary& summary) {
   const StopRequest stop(run.wall_seconds);
   ChainState state = first_state(settings, run);
   GaugeField& u = state.u;
@@ -191,7 +222,7 @@ void run_chain(const ChainSettings& settings, const ChainRun& run, Summary& summ
   TextSeries history(
       fs::path(run.prefix) += "_history.txt",
       settings.use_hmc ? "# update plaquette dH accepted\n" : "# update plaquette\n");
-  const double first_plaquette = plaquette(u);
+  const double first_plaquette = run.resume ? plaquette(u) : 0;
   if (first <= last || !run.resume) {
     history.resume(0, number, [&](std::string_view rows) {
       return run.resume && leads_to(rows, number, first_plaquette);
@@ -230,7 +261,7 @@ void run_chain(const ChainSettings& settings, const ChainRun& run, Summary& summ
   Progress progress;
   while (number < last && !reason) {
     ++number;
-    const Draw draw{.seed = settings.seed, .step = static_cast<std::uint32_t>(number)};
+    const Draw draw{.seed = state.seed, .step = static_cast<std::uint32_t>(number)};
     const bool is_measured = number > settings.thermalisations;
     std::string detail;
     std::string columns;
@@ -251,9 +282,7 @@ void run_chain(const ChainSettings& settings, const ChainRun& run, Summary& summ
 
     history.append(fmt::format("{} {}{}\n", number, plaquettes.back(), columns));
     reason = stop.reason();
-    if (reason || number == last || (run.save_every > 0 && number % run.save_every == 0)) {
-      save(detail);
-    }
+    if (reason || is_saved(run, number, last)) save(detail);
     progress.update((number - first + 1.0) / (last - first + 1), detail);
   }
 
@@ -272,6 +301,9 @@ void run_chain(const ChainSettings& settings, const ChainRun& run, Summary& summ
   if (acceptances.size() >= 5 && estimate_mean(acceptances).mean < 0.3) {
     say("warning: so few trajectories were accepted that these means and their errors say little. "
         "Begin a new chain with more --steps.");
+  } else if (drifts(measured)) {
+    say("warning: the plaquette drifts, so these means are biased or their errors too small. "
+        "Use more --thermalisations and --updates.");
   }
 }
 

@@ -15,7 +15,9 @@ struct ChainSettings {
   HmcSettings hmc;           ///< The heat bath takes beta from here too.
   int overrelaxations = 4;   ///< After each heat-bath sweep.
   int thermalisations = 10;  ///< Updates left out of the means; HMC accepts them all.
-  std::uint64_t seed = 1;
+  /// By default it follows from the other settings and the start, so that different chains share
+  /// no random numbers.
+  std::optional<std::uint64_t> seed;
 
   /// As the options of `keel lattice generate`.
   std::string describe() const;
@@ -38,7 +40,7 @@ struct ChainRun {
 };
 
 /// Runs to the end, or until a signal or the wall time, and saves the last field. Collective.
-void run_chain(const ChainSettings& settings, const ChainRun& run, Summary& summary);
+void run_chain(ChainSettings settings, const ChainRun& run, Summary& summary);
 
 /// ChainSettings::describe() of the chain that wrote a file. Empty if another program did.
 std::string recorded_options(const std::filesystem::path& checkpoint);

@@ -23,7 +23,7 @@ KEEL_INLINE constexpr int gamma_power(int mu, int row) {
 
 template <class R>
 KEEL_INLINE Complex<R> times_power_of_i(const Complex<R>& z, int power) {
-  const Complex<R> turned = power % 2 == 0 ? z : Complex<R>{-z.im, z.re};
+  const Complex<R> turned = power % 2 == 0 ? z : times_i(z);
   return power % 4 < 2 ? turned : -turned;
 }
 

@@ -131,7 +131,7 @@ KEEL_LAUNCHES FermionLinks::FermionLinks(const GaugeField& u, const Phases& boun
 template <class P>
 Hop<P>::Hop(const FermionLinks& links, int copies, int reals)
     : reals_(choose_format<P>(links, copies, reals)),
-      links_(links.field.lattice(), "fermion links", std::is_same_v<P, Half> ? 6 : reals_, 8, 2) {
+      links_(links.field.lattice(), "fermion links", link_words<P>(reals_), 8, 2) {
   std::optional<GaugeField> phased;
   if (reals_ == 18) {
     phased.emplace(with_phases(links.field, links.phases));

@@ -88,13 +88,18 @@ struct Stereographic {
   }
 };
 
+template <class P>
+constexpr int link_words(int reals) {
+  return std::is_same_v<P, Half> ? reals / 2 : reals;
+}
+
 /// The links of a hopping term: at each site, the eight that leave it.
 template <class P, int reals>
 struct LinkFormat {
   static constexpr bool is_fixed = std::is_same_v<P, Half>;
   static_assert(!is_fixed || reals == 12, "fixed point needs entries of at most 1");
-  static constexpr int words = is_fixed ? reals / 2 : reals;
-  /// What fixed_point_step() gives for 1.
+  static constexpr int words = link_words<P>(reals);
+  /// An entry of 1 just fits, and the last bits are zero as in fixed_point_step().
   static constexpr float step = 0x1.0008p-15F;
   using Word = RealOf<P>;
 

@@ -95,7 +95,7 @@ Field<Spinor> point_sources(const Lattice& lattice, const Int4& site, int first,
 bool Pion::is_resolved(std::size_t time) const {
   // The residual bounds the error against the whole solution, which a far slice hardly adds to.
   const double whole = std::accumulate(correlator.begin(), correlator.end(), 0.0);
-  return std::sqrt(correlator.at(time) / whole) >= 100 * worst_residual;
+  return std::sqrt(correlator.at(time) / whole) >= 2000 * worst_residual;
 }
 
 Pion measure_pion(const GaugeField& u, const Action& action, SolverOptions options,

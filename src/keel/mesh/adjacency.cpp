@@ -29,8 +29,6 @@ void for_each_half(const Tree& tree, const Location& block, const Int3& offset,
 
 }  // namespace
 
-int device_run_length() { return device().is_gpu ? 1 : run_length; }
-
 std::vector<int> foreign_neighbours(const Mesh& mesh) {
   std::vector<int> leaves;
   for (int block = 0; mesh.ranks() > 1 && block < mesh.blocks(); ++block) {
@@ -132,10 +130,7 @@ Adjacency::Routes& Adjacency::routes_for(const FlatShape& shape, bool of_cells) 
         if (offset[d] > 0) box.lower[d] = size[d] - 1;
         if (offset[d] != 0) box.size[d] = 1;
       }
-      if (route.messages.empty() || route.messages.back().rank != rank) {
-        route.messages.push_back({rank, std::ssize(places), 0});
-      }
-      route.messages.back().count += box.volume();
+      add_to_messages(route.messages, rank, std::ssize(places), box.volume());
       for_each_cell(box, [&, slot = slot](const Int3& at) {
         places.push_back(of_cells ? shape.cell(slot, at) : shape.node(slot, at));
       });

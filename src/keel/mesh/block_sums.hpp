@@ -8,6 +8,7 @@
 #include "keel/mesh/tiling.hpp"
 #include "keel/runtime/launch.hpp"
 #include "keel/runtime/ranks.hpp"
+#include "keel/runtime/reduce.hpp"
 
 namespace keel::mesh {
 
@@ -107,11 +108,7 @@ template <int N>
 struct Integrals {
   using Result = Array<double, N>;
 
-  KEEL_INLINE static Result combine(Result a, const Result& b) {
-    KEEL_UNROLL
-    for (int i = 0; i < N; ++i) a[i] += b[i];
-    return a;
-  }
+  KEEL_INLINE static Result combine(const Result& a, const Result& b) { return Sum{}(a, b); }
 
   static Result weighted(Result result, double volume) {
     for (double& value : result) value *= volume;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "keel/mesh/adjacency.hpp"
+
 namespace keel::mesh {
 namespace {
 
@@ -253,26 +255,10 @@ class Planner {
     }
   }
 
-  /// The leaves of other ranks that touch ours, in order.
-  std::vector<int> foreign_neighbours() const {
-    std::vector<int> leaves;
-    for (int block = 0; mesh_.ranks() > 1 && block < mesh_.blocks(); ++block) {
-      for_each_cell(tree_.neighbourhood(), [&](const Int3& offset) {
-        const Border zone{offset, tree_.neighbour(mesh_.location(block), offset), true};
-        for_each_supply(zone, [&](const Supply& supply) {
-          if (!mesh_.owns(supply.leaf)) leaves.push_back(supply.leaf);
-        });
-      });
-    }
-    std::sort(leaves.begin(), leaves.end());
-    leaves.erase(std::unique(leaves.begin(), leaves.end()), leaves.end());
-    return leaves;
-  }
-
   /// Goes through the zones of foreign leaves as their owners do, and keeps what is ours to send.
   void plan_sends() {
     std::vector<std::pair<int, Border>> flux_zones;
-    for (const int leaf : foreign_neighbours()) {
+    for (const int leaf : foreign_neighbours(mesh_)) {
       const int rank = mesh_.owner(leaf);
       for (const Border& zone : zones_of(tree_.location(leaf))) {
         const bool restricts = zone.found.relation == Relation::finer;

@@ -24,8 +24,7 @@ class BufferLayout {
   /// Places a box in the message for `rank`. Calls for one list come in rank order, with no other
   /// box placed between them.
   Link place_in_message(std::vector<Exchange::Message>& messages, int rank, const Box& box) {
-    if (messages.empty() || messages.back().rank != rank) messages.push_back({rank, size_, 0});
-    messages.back().count += box.volume() * components_;
+    add_to_messages(messages, rank, size_, box.volume() * components_);
     return place(box);
   }
 

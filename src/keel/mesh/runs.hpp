@@ -44,45 +44,24 @@ KEEL_INLINE T generate_run(int /*count*/, const ValueOf& value_of) {
 
 #else
 
-template <class T>
-KEEL_INLINE Run<T> run_numbers() {
-  return Run<T>([](auto number) { return static_cast<T>(number()); });
-}
-
 /// `count` values as type T. The other lanes hold 0.
 template <class T, class Stored>
 KEEL_INLINE Run<T> load_run(View<Stored> from, Index at, int count) {
-  using Value = std::remove_const_t<Stored>;
-  Run<Value> run = 0;
-  if (count == run_length) {
-    run.copy_from(from.address(at, count), std::experimental::element_aligned);
-  } else {
-    where(run_numbers<Value>() < static_cast<Value>(count), run)
-        .copy_from(from.address(at, count), std::experimental::element_aligned);
-  }
-  return convert_lanes<T>(run);
+  return convert_lanes<T>(load_into(Run<std::remove_const_t<Stored> >(0), from, at, count));
 }
 
 template <class Stored, class Values>
 KEEL_INLINE void store_run(View<Stored> to, Index at, const Values& values, int count) {
-  const Run<Stored> run = convert_lanes<Stored>(values);
-  if (count == run_length) {
-    return run.copy_to(to.address(at, count), std::experimental::element_aligned);
-  }
-  where(run_numbers<Stored>() < static_cast<Stored>(count), run)
-      .copy_to(to.address(at, count), std::experimental::element_aligned);
+  store<Stored, Run<Stored> >(to, at, convert_lanes<Stored>(values), count);
 }
 
 /// The neighbours of a run on the side `shift` (-1 or 1). The one outside the run is `edge`.
 template <class T, class Stored>
 KEEL_INLINE Run<T> load_run_shifted(View<Stored> from, Index at, int count, int shift, T edge) {
   using Value = std::remove_const_t<Stored>;
-  const Run<Value> source = run_numbers<Value>() + static_cast<Value>(shift);
-  Run<Value> stored = 0;
-  where(source >= Value{0} && source < static_cast<Value>(count), stored)
-      .copy_from(from.address(at, count) + shift, std::experimental::element_aligned);
-  Run<T> run = convert_lanes<T>(stored);
-  where(run_numbers<T>() == static_cast<T>(shift < 0 ? 0 : count - 1), run) = edge;
+  Run<T> run =
+      convert_lanes<T>(load_shifted<Stored, Value, Run<Value> >(from, at, count, shift, 0));
+  where(lane_numbers<T, Run<T> >() == static_cast<T>(shift < 0 ? 0 : count - 1), run) = edge;
   return run;
 }
 
@@ -157,12 +136,9 @@ void with_dimensions(int dimensions, const Use& use) {
   dimensions == 2 ? use(std::integral_constant<int, 2>{}) : use(std::integral_constant<int, 3>{});
 }
 
-/// The length of a run on the selected device.
-int device_run_length();
-
 template <class Work>
 void walk_range(int first, int end, Index bytes, const Work& work) {
-  for_each({.count = ceil_div(end - first, device_run_length()), .bytes = (end - first) * bytes},
+  for_each({.count = ceil_div(end - first, pack_size<double>()), .bytes = (end - first) * bytes},
            WalkRange<Work>{work, first, end});
 }
 

@@ -19,11 +19,11 @@ fs::path name_for_old(const fs::path& path) {
   }
 }
 
-void keep_aside(const fs::path& path) {
+void keep_aside(const fs::path& path, const fs::path& continued) {
   ranks::on_root([&] {
-    if (!fs::is_regular_file(path)) return;
-    const fs::path name = name_for_old(path);
     std::error_code failure;
+    if (!fs::is_regular_file(path) || fs::equivalent(path, continued, failure)) return;
+    const fs::path name = name_for_old(path);
     fs::rename(path, name, failure);
     if (failure) throw write_failure(name, failure.message());
     say(fmt::format("An earlier run's {} is kept as {}.", path.string(), name.string()));

@@ -10,9 +10,9 @@ namespace keel {
 /// The first of NAME.old-1, NAME.old-2 and so on that is free.
 std::filesystem::path name_for_old(const std::filesystem::path& path);
 
-/// Gives an earlier run's checkpoint that name, if there is one, and says so. Call it when the new
-/// one is about to take its place. Collective.
-void keep_aside(const std::filesystem::path& path);
+/// Gives an earlier run's file that name, if there is one, and says so. Call it when the new one is
+/// about to take its place. The checkpoint that this run continues is not kept. Collective.
+void keep_aside(const std::filesystem::path& path, const std::filesystem::path& continued = {});
 
 /// Gives each output of a run its path, and sees that none replaces an input or another output.
 /// Every member function is collective.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <sstream>
 #include <utility>
 
@@ -16,26 +17,36 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Commas or blanks part the columns.
-bool is_later(std::string row, int column, double last) {
+/// Commas or blanks part the columns. One that holds no number gives NaN.
+std::vector<double> numbers_in(std::string row) {
   std::replace(row.begin(), row.end(), ',', ' ');
   std::istringstream words(row);
-  for (std::string word; column-- > 0;) words >> word;
-  double number = 0;
-  return words >> number && number > last;
+  std::vector<double> numbers;
+  for (std::string word; words >> word;) {
+    double number = 0;
+    numbers.push_back(std::istringstream(word) >> number ? number : NAN);
+  }
+  return numbers;
 }
 
 /// A row without its end of line was cut short.
 std::string_view rows_up_to(std::string_view rows, int column, double last) {
   std::size_t kept = 0;
   for (auto end = rows.find('\n'); end != std::string_view::npos; end = rows.find('\n', kept)) {
-    if (is_later(std::string(rows.substr(kept, end - kept)), column, last)) break;
+    const std::vector<double> row = numbers_in(std::string(rows.substr(kept, end - kept)));
+    if (std::ssize(row) > column && row[column] > last) break;
     kept = end + 1;
   }
   return rows.substr(0, kept);
 }
 
 }  // namespace
+
+std::vector<double> take_last_row(std::string_view& rows) {
+  if (rows.empty()) return {};
+  const std::size_t start = rows.substr(0, rows.size() - 1).rfind('\n') + 1;
+  return numbers_in(std::string(std::exchange(rows, rows.substr(0, start)).substr(start)));
+}
 
 TextSeries::~TextSeries() {
   try {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "keel/runtime/stopwatch.hpp"
 
@@ -39,5 +40,8 @@ class TextSeries {
   std::string rows_;
   Stopwatch since_flush_;
 };
+
+/// Removes the last of these rows, if there is one, and returns its numbers.
+std::vector<double> take_last_row(std::string_view& rows);
 
 }  // namespace keel

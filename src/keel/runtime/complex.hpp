@@ -41,6 +41,11 @@ KEEL_INLINE Complex<R> conj(const Complex<R>& z) {
 }
 
 template <class R>
+KEEL_INLINE Complex<R> times_i(const Complex<R>& z) {
+  return {-z.im, z.re};
+}
+
+template <class R>
 KEEL_INLINE R norm2(const Complex<R>& z) {
   return z.re * z.re + z.im * z.im;
 }

@@ -10,6 +10,7 @@
 #include "keel/runtime/backend.hpp"
 #include "keel/runtime/error.hpp"
 #include "keel/runtime/gpu_diagnosis.hpp"
+#include "keel/runtime/host.hpp"
 #include "keel/runtime/memory.hpp"
 #include "keel/runtime/ranks.hpp"
 
@@ -22,8 +23,8 @@ Backend* selected_backend = nullptr;  // Outlives static objects, which may stil
 int default_threads() {
   static const int allowed = omp_get_max_threads();
   if (std::getenv("OMP_NUM_THREADS") != nullptr) return allowed;
-  const int share = static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN)) / ranks::node_size();
-  return std::clamp(share, 1, allowed);
+  const Index cores = std::min<Index>(sysconf(_SC_NPROCESSORS_ONLN), cgroup_allowance().cores);
+  return std::clamp(static_cast<int>(cores) / ranks::node_size(), 1, allowed);
 }
 
 }  // namespace

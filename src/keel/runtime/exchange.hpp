@@ -48,6 +48,13 @@ class Exchange {
   std::unique_ptr<State> state_;
 };
 
+/// Adds a run of values, which follows the last one, to the message for `rank`.
+inline void add_to_messages(std::vector<Exchange::Message>& messages, int rank, Index offset,
+                            Index count = 1) {
+  if (messages.empty() || messages.back().rank != rank) messages.push_back({rank, offset, 0});
+  messages.back().count += count;
+}
+
 void exchange_host_bytes(std::span<const std::byte> from,
                          const std::vector<Exchange::Message>& sends, std::span<std::byte> to,
                          const std::vector<Exchange::Message>& receives, Index value_bytes);

@@ -141,7 +141,7 @@ void gpu::check(Result result, const char* action) {
   if (result == success) return;
   const std::string fault =
       fmt::format("{} (error {})", KEEL_GPU_API(GetErrorString)(result), static_cast<int>(result));
-  if (suspects.empty()) {
+  if (suspects.empty() || result == KEEL_GPU_API(ErrorMemoryAllocation)) {
     throw Error(Status::cannot_run, fmt::format("the GPU failed while {}: {}", action, fault),
                 "Check that no other program holds the card or its memory; try keel doctor.");
   }

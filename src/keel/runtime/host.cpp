@@ -8,8 +8,10 @@
 #include <filesystem>
 #include <fstream>
 #include <limits>
+#include <vector>
 
 #include "keel/runtime/ranks.hpp"
+#include "keel/runtime/sizes.hpp"
 
 namespace keel {
 namespace {
@@ -29,17 +31,20 @@ Index number_in(const std::filesystem::path& file, const std::string& label = ""
   return std::strtoll(labelled(file, label).c_str(), nullptr, 10);
 }
 
-/// The least room under this process's control group and its parents, as batch systems set them.
-Index cgroup_room() {
-  Index room = unlimited;
-  const std::filesystem::path own = labelled("/proc/self/cgroup", "0::");
-  for (auto group = own.relative_path();; group = group.parent_path()) {
-    const auto folder = "/sys/fs/cgroup" / group;
-    if (const Index cap = number_in(folder / "memory.max"); cap > 0) {
-      room = std::min(room, cap - number_in(folder / "memory.stat", "anon "));
+/// The folders of this process's control groups and their parents, in version 1 or 2.
+std::vector<std::filesystem::path> control_groups(const std::filesystem::path& root) {
+  std::vector<std::filesystem::path> folders;
+  std::ifstream lines(root / "proc/self/cgroup");
+  std::string number;
+  std::string controllers;
+  for (std::string own;
+       std::getline(std::getline(std::getline(lines, number, ':'), controllers, ':'), own);) {
+    for (auto group = std::filesystem::path(own).relative_path();; group = group.parent_path()) {
+      folders.push_back(root / "sys/fs/cgroup" / controllers / group);
+      if (group.empty()) break;
     }
-    if (group.empty()) return room;
   }
+  return folders;
 }
 
 Index address_space_room() {
@@ -49,6 +54,22 @@ Index address_space_room() {
 }
 
 }  // namespace
+
+Allowance cgroup_allowance(const std::filesystem::path& root) {
+  Allowance least{unlimited, unlimited};
+  for (const std::filesystem::path& group : control_groups(root)) {
+    for (const auto& [file, used] :
+         {std::pair{"memory.max", "anon "}, {"memory.limit_in_bytes", "total_rss "}}) {
+      if (const Index cap = number_in(group / file); cap > 0)
+        least.bytes = std::min(least.bytes, cap - number_in(group / "memory.stat", used));
+    }
+    Index quota = number_in(group / "cpu.cfs_quota_us");
+    Index period = number_in(group / "cpu.cfs_period_us");
+    std::ifstream(group / "cpu.max") >> quota >> period;
+    if (quota > 0 && period > 0) least.cores = std::min(least.cores, ceil_div(quota, period));
+  }
+  return least;
+}
 
 std::string host_name() {
   std::array<char, 256> name{};
@@ -62,7 +83,8 @@ std::string host_processor() {
 }
 
 Index host_available_bytes() {
-  const Index node = std::min(1024 * number_in("/proc/meminfo", "MemAvailable:"), cgroup_room());
+  const Index node =
+      std::min(1024 * number_in("/proc/meminfo", "MemAvailable:"), cgroup_allowance().bytes);
   return std::max<Index>(0, std::min(node / ranks::node_size(), address_space_room()));
 }
 

@@ -50,15 +50,6 @@ KEEL_INLINE T largest_lane(T value) {
   return value;
 }
 
-/// The same bits as another type of the same size.
-template <class To, class From>
-KEEL_INLINE To same_bits(const From& from) {
-  static_assert(sizeof(To) == sizeof(From));
-  To to;
-  __builtin_memcpy(static_cast<void*>(&to), &from, sizeof(to));
-  return to;
-}
-
 /// A constant in every lane, rounded to the lanes' type.
 template <class P>
 KEEL_INLINE P broadcast(double value) {

@@ -80,4 +80,13 @@ KEEL_INLINE auto is_finite(const Real& x) {
   return abs(x) < Real(HUGE_VALF);
 }
 
+/// The same bits as another type of the same size.
+template <class To, class From>
+KEEL_INLINE To same_bits(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  __builtin_memcpy(static_cast<void*>(&to), &from, sizeof(to));
+  return to;
+}
+
 }  // namespace keel

@@ -37,6 +37,11 @@ std::string describe_use() {
                      format_bytes(largest->second), largest->first);
 }
 
+bool exceeds_limit(MemoryKind kind, Index bytes) {
+  const Index limit = device_options().memory_limit;
+  return kind == MemoryKind::device && limit > 0 && bytes > limit - bytes_in_use;
+}
+
 const char* memory_name() { return device().is_gpu ? "GPU memory" : "memory"; }
 
 }  // namespace
@@ -72,7 +77,10 @@ void require_device_memory(Index bytes, const std::string& purpose, const std::s
 }
 
 Allocation::Allocation(MemoryKind kind, const char* name, Index bytes)
-    : kind_(kind), name_(name), data_(backend().allocate(kind, bytes)), bytes_(bytes) {
+    : kind_(kind),
+      name_(name),
+      data_(exceeds_limit(kind, bytes) ? nullptr : backend().allocate(kind, bytes)),
+      bytes_(bytes) {
   if (data_ == nullptr) {
     const std::string cause =
         kind == MemoryKind::device

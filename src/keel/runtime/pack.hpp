@@ -76,10 +76,12 @@ using Pack = std::experimental::native_simd<T>;
 template <class T>
 inline constexpr int lanes = Pack<T>::size();
 
+// Where these take a type P, it may be a pack of another width.
+
 /// The pack 0, 1, 2, ...
-template <class T>
-KEEL_INLINE Pack<T> lane_numbers() {
-  return Pack<T>([](auto number) { return static_cast<T>(number()); });
+template <class T, class P = Pack<T> >
+KEEL_INLINE P lane_numbers() {
+  return P([](auto number) { return static_cast<T>(number()); });
 }
 
 template <class T>
@@ -87,44 +89,41 @@ KEEL_INLINE T lane(const Pack<T>& pack, int number) {
   return pack[number];
 }
 
-template <class T>
-KEEL_INLINE auto load(View<T> from, Index at) {
+/// Replaces the first `count` lanes of `pack`.
+template <class T, class P>
+KEEL_INLINE P load_into(P pack, View<T> from, Index at, int count) {
   using Value = std::remove_const_t<T>;
-  return Pack<Value>(from.address(at, lanes<Value>), std::experimental::element_aligned);
-}
-
-/// Loads the first `count` lanes. The others hold 1, on which arithmetic is harmless.
-template <class T>
-KEEL_INLINE auto load(View<T> from, Index at, int count) {
-  using Value = std::remove_const_t<T>;
-  if (count == lanes<Value>) return load(from, at);
-  Pack<Value> pack = 1;
-  where(lane_numbers<Value>() < static_cast<Value>(count), pack)
+  if (count == static_cast<int>(P::size()))
+    return P(from.address(at, count), std::experimental::element_aligned);
+  where(lane_numbers<Value, P>() < static_cast<Value>(count), pack)
       .copy_from(from.address(at, count), std::experimental::element_aligned);
   return pack;
 }
 
+/// Loads the first `count` lanes. The others hold 1, on which arithmetic is harmless.
+template <class T>
+KEEL_INLINE auto load(View<T> from, Index at, int count = lanes<std::remove_const_t<T> >) {
+  return load_into(Pack<std::remove_const_t<T> >(1), from, at, count);
+}
+
 /// The neighbours, on the side `shift` (-1 or 1), of the `count` values at `at`. The one that lies
 /// outside that run is not read; it is `edge`.
-template <class T>
-KEEL_INLINE Pack<T> load_shifted(View<T> from, Index at, int count, int shift, T edge) {
-  const Pack<T> source = lane_numbers<T>() + static_cast<T>(shift);
-  Pack<T> pack = edge;
-  where(source >= T{0} && source < static_cast<T>(count), pack)
+template <class T, class Value = std::remove_const_t<T>, class P = Pack<Value> >
+KEEL_INLINE P load_shifted(View<T> from, Index at, int count, int shift, Value edge) {
+  const P source = lane_numbers<Value, P>() + static_cast<Value>(shift);
+  P pack = edge;
+  where(source >= Value{0} && source < static_cast<Value>(count), pack)
       .copy_from(from.address(at, count) + shift, std::experimental::element_aligned);
   return pack;
 }
 
-template <class T>
-KEEL_INLINE void store(View<T> to, Index at, const Pack<T>& pack) {
-  pack.copy_to(to.address(at, lanes<T>), std::experimental::element_aligned);
-}
-
 /// Stores the first `count` lanes.
-template <class T>
-KEEL_INLINE void store(View<T> to, Index at, const Pack<T>& pack, int count) {
-  if (count == lanes<T>) return store(to, at, pack);
-  where(lane_numbers<T>() < static_cast<T>(count), pack)
+template <class T, class P = Pack<T> >
+KEEL_INLINE void store(View<T> to, Index at, const std::type_identity_t<P>& pack,
+                       int count = P::size()) {
+  if (count == static_cast<int>(P::size()))
+    return pack.copy_to(to.address(at, count), std::experimental::element_aligned);
+  where(lane_numbers<T, P>() < static_cast<T>(count), pack)
       .copy_to(to.address(at, count), std::experimental::element_aligned);
 }
 

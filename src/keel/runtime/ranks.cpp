@@ -38,6 +38,21 @@ bool launched() {
                      [](const char* name) { return std::getenv(name) != nullptr; });
 }
 
+/// Tasks that MPI cannot join would each run the whole job, into the same files.
+void refuse_lone_task() {
+  for (const char* const name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    const char* const tasks = std::getenv(name);
+    if (tasks == nullptr) continue;
+    if (std::strtol(tasks, nullptr, 10) <= 1) return;
+    throw Error(
+        Status::cannot_run,
+        fmt::format("the launcher started {} tasks, but {} sees only this one", tasks, library()),
+        fmt::format("Use that library's mpirun, or srun with --mpi=pmix or pmi2. If the "
+                    "tasks are separate jobs, unset {}.",
+                    name));
+  }
+}
+
 bool library_is_gpu_aware() {
 #if defined(KEEL_CUDA) && defined(OMPI_HAVE_MPI_EXT_CUDA)
   return MPIX_Query_cuda_support() != 0;
@@ -118,6 +133,7 @@ void start() {
   check(MPI_Comm_size(node, &world.node_size));
   check(MPI_Comm_free(&node));
   world.joined = true;
+  if (world.owns_mpi && world.size == 1) refuse_lone_task();
 }
 
 void finish() {

@@ -29,6 +29,21 @@ struct Max {
   }
 };
 
+/// Combines structs of doubles: the first `sums` numbers by adding, and the others by the largest.
+template <class T, int sums>
+struct SumsAndMaxima {
+  using Values = Array<double, sizeof(T) / sizeof(double)>;
+
+  KEEL_INLINE T operator()(const T& first, const T& second) const {
+    Values a = same_bits<Values>(first);
+    const Values b = same_bits<Values>(second);
+    constexpr int size = Values::size();
+    KEEL_UNROLL
+    for (int i = 0; i < size; ++i) a[i] = i < sums ? a[i] + b[i] : max(a[i], b[i]);
+    return same_bits<T>(a);
+  }
+};
+
 /// Combines `term(i)` over each tile's share of the indices.
 template <class T, class Combine, class Term>
 struct ReduceTiles {

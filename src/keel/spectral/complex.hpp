@@ -16,9 +16,4 @@ KEEL_INLINE Complex<T> scaled(const Complex<T>& a, const Factor& factor) {
   return {a.re * factor, a.im * factor};
 }
 
-template <class T>
-KEEL_INLINE Complex<T> times_i(const Complex<T>& a) {
-  return {-a.im, a.re};
-}
-
 }  // namespace keel::spectral

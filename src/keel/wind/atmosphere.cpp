@@ -83,7 +83,7 @@ void Atmosphere::measure(double dt) {
       SumPlanes{dual_.view(), points_.view(), runs_.view(), settings_.fluid,
                 settings_.schemes[enthalpy].turbulent_number, state_.velocity.now,
                 state_.velocity.gradient, state_.eddy_viscosity, state_.scalars[turbulent_ke].now,
-                heat.now, heat.gradient, state_.friction_velocity, sums_.view()});
+                heat.now, heat.gradient, state_.friction_velocity, dual_.iblank(), sums_.view()});
   const std::vector<PlaneSums> of_runs = download(sums_.view());
   std::vector<double> sums(heights_.size() * Slot::count);
   for (std::size_t run = 0; run < of_runs.size(); ++run) {

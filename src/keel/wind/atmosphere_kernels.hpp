@@ -179,6 +179,7 @@ struct SumPlanes {
   In<double> enthalpy;
   In<Vec3> enthalpy_gradient;
   In<double> friction_velocity;
+  In<double> iblank;
   View<PlaneSums> sums;
 
   template <class Team>
@@ -191,6 +192,7 @@ struct SumPlanes {
   }
 
   KEEL_INLINE PlaneSums terms(Index point) const {
+    if (iblank.load_or(point, 1) == 0) return {};
     const Vec3 u = velocity[point];
     const double mu = eddy_viscosity.load_or(point, 0);
     const double warmth = enthalpy.load_or(point, 0) / fluid.specific_heat;
@@ -215,10 +217,7 @@ struct SumPlanes {
     const double volume = dual.volume[point];
     KEEL_UNROLL
     for (int c = 0; c < Slot::wall_area; ++c) t[c] *= volume;
-    dual.for_each_patch(point, [&](int /*number*/, const Patch& patch, const Condition& condition) {
-      if (condition.kind == Condition::Kind::modelled_wall)
-        t[Slot::wall_area] += length(patch.area);
-    });
+    t[Slot::wall_area] = dual.modelled_area(point);
     t[Slot::friction_velocity] = t[Slot::wall_area] * friction_velocity.load_or(point, 0);
     return t;
   }

@@ -153,4 +153,6 @@ void Dual::mix(double keep, Columns& y, double add, const Columns& x) const {
   for_each(each_point_and_ghost(3 * y.width()), MixFields{keep, y.out(), add, x.in(), y.width()});
 }
 
+In<double> Dual::iblank() const { return overset_ ? overset_->iblank() : In<double>{}; }
+
 }  // namespace keel::wind

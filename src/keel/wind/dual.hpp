@@ -32,6 +32,8 @@ class Dual {
   int pinned_point() const { return pinned_point_; }
 
   const Overset* overset() const { return overset_.get(); }
+  /// 0 in holes. Empty without overset grids.
+  In<double> iblank() const;
   const Field<Vec3>& positions() const { return position_; }
   const Field<Vec3>& positions_at_rest() const { return moves() ? position_at_rest_ : position_; }
   const std::vector<Pose>& poses() const { return host_poses_; }

@@ -49,6 +49,14 @@ struct DualView {
       work(n, patches[n], conditions[patches[n].condition]);
   }
 
+  KEEL_INLINE double modelled_area(Index point) const {
+    double total = 0;
+    for_each_patch(point, [&](int /*number*/, const Patch& patch, const Condition& condition) {
+      if (condition.kind == Condition::Kind::modelled_wall) total += length(patch.area);
+    });
+    return total;
+  }
+
   /// The place of the link to a patch's opposite point.
   KEEL_INLINE Index link_of(const Patch& patch) const {
     return Pattern::place(links.spans[patch.point], patch.link);

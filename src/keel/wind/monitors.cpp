@@ -28,9 +28,9 @@ class Norms {
     for (const auto& [name, function] : settings_.exact) {
       const auto computed = context_.fields.get(name);
       const auto exact = context_.fields.get(name + "_exact");
-      const Totals errors =
-          solver.total(solver.dual().each_point(1 + 2 * exact->width()),
-                       ErrorTerm{computed->in(), exact->in(), exact->width(), images_});
+      const Totals errors = solver.total(
+          solver.dual().each_point(1 + 2 * exact->width()),
+          ErrorTerm{computed->in(), exact->in(), exact->width(), images_, solver.dual().iblank()});
       const double nodes = errors.sums.z.x;
       for (int c = 0; c < min(exact->width(), solver.dual().dimensions()); ++c) {
         rows += fmt::format(

@@ -112,7 +112,7 @@ std::shared_ptr<const Columns> NamedFields::make(const Recipe& recipe) const {
 void NamedFields::update_averages() {
   const double dt = solver_.state().step.dt;
   averaged_time_ += dt;
-  if (averaged_time_ > settings_.filter_time)
+  if (averaged_time_ > settings_.filter_time + 1e-6 * dt)  // A sum of steps has rounding errors.
     averaged_time_ = settings_.is_exponential ? settings_.filter_time : dt;
   const double share = min(dt / averaged_time_, 1.0);
   for (auto& [name, average] : averages_)

@@ -1,6 +1,7 @@
 // What is worked out from the state only when something asks for it.
 #pragma once
 
+#include "keel/runtime/reduce.hpp"
 #include "keel/wind/atmosphere_kernels.hpp"
 #include "keel/wind/overset_kernels.hpp"
 
@@ -19,6 +20,8 @@ struct Snapshot {
   In<double> enthalpy;
   In<double> k;
   In<Vec3> at_rest;
+  In<Vec3> wall_force;
+  In<double> iblank;
 
   struct Load {
     Vec3 pressure_force;
@@ -28,9 +31,15 @@ struct Snapshot {
   };
 
   KEEL_INLINE Load load_on(const Patch& patch) const {
-    const double viscosity = fluid.viscosity + eddy_viscosity.load_or(patch.point, 0);
+    const bool is_modelled =
+        dual.conditions[patch.condition].kind == Condition::Kind::modelled_wall;
+    const double viscosity =
+        fluid.viscosity + (is_modelled ? 0 : eddy_viscosity.load_or(patch.point, 0));
     const Mat3 gradient = velocity_gradient[patch.point];
-    const Vec3 viscous = -viscosity * dot(gradient + transposed(gradient), patch.area);
+    const Vec3 viscous =
+        is_modelled
+            ? -length(patch.area) / dual.modelled_area(patch.point) * wall_force[patch.point]
+            : -viscosity * dot(gradient + transposed(gradient), patch.area);
     const Vec3 shear = 1 / length(patch.area) * tangential(viscous, unit(patch.area));
     return {pressure[patch.point] * patch.area, viscous, shear,
             viscosity > 0 ? patch.height * sqrt(fluid.density * length(shear)) / viscosity : 0};
@@ -174,11 +183,7 @@ struct Totals {
   static Totals none() { return {{}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}}; }
 };
 
-struct CombineTotals {
-  KEEL_INLINE Totals operator()(const Totals& a, const Totals& b) const {
-    return {a.sums + b.sums, max(a.peaks, b.peaks)};
-  }
-};
+using CombineTotals = SumsAndMaxima<Totals, 9>;
 
 struct CourantTerm {
   Snapshot state;
@@ -199,7 +204,8 @@ struct ForceTerm {
     bool is_chosen = false;
     for (Index s = 0; s < side_sets.size(); ++s)
       is_chosen = is_chosen || side_sets[s] == patch.side_set;
-    if (!is_chosen) return {{}, {-HUGE_VAL, -HUGE_VAL, 0}};
+    if (!is_chosen || state.iblank.load_or(patch.point, 1) == 0)
+      return {{}, {-HUGE_VAL, -HUGE_VAL, 0}};
     const Snapshot::Load load = state.load_on(patch);
     return {{load.pressure_force, load.viscous_force,
              cross(patch.position - centre, load.pressure_force + load.viscous_force)},
@@ -213,8 +219,10 @@ struct ErrorTerm {
   In<double> exact;
   int width;
   In<double> images;
+  In<double> iblank;
 
   KEEL_HD Totals operator()(Index point) const {
+    if (iblank.load_or(point, 1) == 0) return {};
     Vec3 error{};
     for (int c = 0; c < width; ++c) error[c] = abs(computed.at(point, c) - exact.at(point, c));
     return {{images[point] * error, images[point] * times(error, error), {images[point], 0, 0}},

@@ -69,10 +69,8 @@ class Probes {
     positions_.assign(set.positions);
     poses_.assign(dual.poses());
     sightings_.reset(count);
-    for_each({count, count * 1000},
-             LocateProbes{search_.view(), poses_.view(),
-                          dual.overset() != nullptr ? dual.overset()->iblank() : In<double>{},
-                          positions_.view(), sightings_.view()});
+    for_each({count, count * 1000}, LocateProbes{search_.view(), poses_.view(), dual.iblank(),
+                                                 positions_.view(), sightings_.view()});
     // The finest cell wins, and among equals the highest rank's.
     constexpr int rank_bits = 24;
     std::vector<Counter> bids;

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "keel/runtime/median_split.hpp"
 #include "keel/wind/geometry.hpp"
 
 namespace keel::wind {
 namespace {
 
-/// Halves the items along the axis on which their centres spread most. They take the 2 n - 1 nodes
-/// from `at` on.
+/// The items take the 2 n - 1 nodes from `at` on.
 void fill_subtree(std::span<Trees::Item> items, TreeNode* nodes, int at) {
   constexpr std::size_t least_for_a_task = 4096;
   TreeNode& node = nodes[at];
@@ -23,17 +23,10 @@ void fill_subtree(std::span<Trees::Item> items, TreeNode* nodes, int at) {
     }
     return;
   }
-  Bounds centres;
-  for (const Trees::Item& item : items) centres.add(item.box.middle());
-  const Vec3 spread = centres.high - centres.low;
-  const auto axis = spread.x >= max(spread.y, spread.z) ? &Vec3::x
-                    : spread.y >= spread.z              ? &Vec3::y
-                                                        : &Vec3::z;
+  split_at_median(items, [](const Trees::Item& item, int axis) {
+    return item.box.low[axis] + item.box.high[axis];
+  });
   const std::size_t half = items.size() / 2;
-  std::nth_element(items.begin(), items.begin() + static_cast<Index>(half), items.end(),
-                   [&](const Trees::Item& a, const Trees::Item& b) {
-                     return a.box.low.*axis + a.box.high.*axis < b.box.low.*axis + b.box.high.*axis;
-                   });
   const int second = at + static_cast<int>(2 * half);
   if (half < least_for_a_task) {
     fill_subtree(items.first(half), nodes, at + 1);

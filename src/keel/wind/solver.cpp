@@ -94,7 +94,9 @@ Snapshot Solver::snapshot() const {
           state_.eddy_viscosity,
           state_.scalars[enthalpy].now,
           state_.scalars[turbulent_ke].now,
-          dual_.positions_at_rest()};
+          dual_.positions_at_rest(),
+          state_.wall_force,
+          dual_.iblank()};
 }
 
 void Solver::choose_step() {

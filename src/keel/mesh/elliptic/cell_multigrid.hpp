@@ -85,7 +85,7 @@ class CellMultigrid {
 
   /// Expects the result of the first sweep in the grid's `spare`.
   void cycle(const CellOperator& a, int grid, View<float> x);
-  /// to = keep * from + weight * (b - A from) / diagonal, or the plain residual if weight is 0.
+  /// to = from + weight * (b - A from) / diagonal, or the plain residual if weight is 0.
   void relax(const CellOperator& a, int grid, View<float> to, View<float> from, float weight);
 
   Adjacency* adjacency_ = nullptr;

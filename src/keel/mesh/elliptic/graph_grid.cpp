@@ -15,11 +15,6 @@ struct Parent {
   Real3 width;
 };
 
-void add_to_messages(std::vector<Exchange::Message>& messages, int rank, Index offset) {
-  if (messages.empty() || messages.back().rank != rank) messages.push_back({rank, offset, 0});
-  ++messages.back().count;
-}
-
 std::vector<int> starts_of(std::vector<int> lengths) {
   lengths.push_back(0);
   std::exclusive_scan(lengths.begin(), lengths.end(), lengths.begin(), 0);

@@ -15,11 +15,7 @@ struct Census {
   double largest;  ///< Per unit of volume.
 };
 
-struct CombineCensus {
-  KEEL_INLINE Census operator()(const Census& a, const Census& b) const {
-    return {a.sum + b.sum, a.sum_of_sizes + b.sum_of_sizes, max(a.largest, b.largest)};
-  }
-};
+using CombineCensus = SumsAndMaxima<Census, 2>;
 
 struct CensusTerm {
   View<const double> values;
