@@ -206,6 +206,55 @@ prob.y_velocity_function = -1e-3 * cos(pi * x) * sin(pi * y)
   EXPECT_GT(flow->clock().step, 4);
 }
 
+const std::string channel = "geometry.is_periodic = 1 0\nns.lo_bc = 0 5\nns.hi_bc = 0 5\n";
+
+TEST(TimeStep, GivesWhatShortStepsDoInAFluidThatHardlyMoves) {
+  const std::string viscous = "ns.vel_visc_coef = 0.01\n";
+  const std::string lid = viscous + "yhi.x_velocity_function = ";
+  const std::pair<std::string, double> cases[] = {
+      {lid + "exp(-((t - 1) / 0.2)^2)\nprob.density_function = 1 - 1e-4 * y\nns.gravity = "
+             "-9.8\nns.init_dt = 0.01\n",
+       2},
+      {lid + "sin(2 * pi * t)\nprob.x_velocity_function = 1e-6\n", 3.25},
+      {"ns.vel_visc_coef = 1\nprob.x_velocity_function = 1e-3 * sin(pi * y)\n", 0.3},
+      {viscous + "prob.density_function = 1 + y + 1e-7 * cos(2 * pi * x) * sin(pi * y)\nns.gravity "
+                 "= -9.8\n",
+       2}};
+  for (const auto& [lines, end] : cases) {
+    const std::string deck = fmt::format("{}{}stop_time = {}\n", channel, lines, end);
+    Flow flow(2, deck);
+    Flow careful(2, deck + "ns.fixed_dt = 0.005\n");
+    flow.run_to(end);
+    careful.run_to(end);
+    EXPECT_NEAR(std::sqrt(flow->totals().kinetic_energy / careful->totals().kinetic_energy), 1, 0.1)
+        << lines;
+  }
+}
+
+TEST(TimeStep, ThatTheDeckGivesStartsAtACourantNumberOfAtMostOne) {
+  for (const char* given : {"ns.fixed_dt = 1\n", "ns.init_dt = 1\n"}) {
+    Flow flow(2, channel + "yhi.velocity = 2 0\n" + given);
+    flow.take_steps(1);
+    EXPECT_DOUBLE_EQ(flow.time(), 1.0 / 32) << given;
+  }
+}
+
+TEST(Units, ChangeNoFlowHoweverSlowOrLarge) {
+  const auto rise = [](double length, double speed) {
+    Flow flow(Flow::example("cavity.2d", {"amr.n_cell=16 16", "stop_time=1e30",
+                                          fmt::format("geometry.prob_hi={0} {0}", length),
+                                          fmt::format("yhi.velocity={} 0", speed),
+                                          fmt::format("ns.vel_visc_coef={}", 0.01 * length * speed),
+                                          fmt::format("ns.fixed_dt={}", 0.05 * length / speed)}));
+    flow.take_steps(40);
+    return flow.at({0.5 * length, 0.8 * length, 0})[1] / speed;
+  };
+  const double usual = rise(1, 1);
+  EXPECT_GT(usual, 0.01);
+  EXPECT_NEAR(rise(1e6, 1e-7), usual, 1e-6);
+  EXPECT_NEAR(rise(1, 1e-9), usual, 1e-6);
+}
+
 TEST(TimeStep, LooksAtNoFormulaBeyondTheEnd) {
   Flow flow(2, R"deck(geometry.is_periodic = 0 1
 ns.lo_bc = 1 0

@@ -142,6 +142,11 @@ TEST(FlowRestart, AddsNoRowForTheStopAndLosesNone) {
   summary_of(folder, {"run", "-r", "chk00001", "max_step=2"});
   EXPECT_THAT(steps_in("forces.csv"), ElementsAre(0, 2));
   EXPECT_THAT(steps_in("forces.csv.old-1"), ElementsAre(0, 2, 4, 6));
+
+  summary_of(folder, {"run", "inputs", "keel.force_int=4", "max_step=5"});
+  summary_of(folder, {"run", "-r", "chk00005", "max_step=8", "amr.check_int=1"});
+  summary_of(folder, {"run", "-r", "chk00007", "max_step=9", "keel.force_int=1"});
+  EXPECT_THAT(steps_in("forces.csv"), ElementsAre(0, 4, 5, 8, 9));
 }
 
 TEST(FlowRestart, KeepsTheCheckpointsAndTablesOfAnotherRun) {

@@ -12,7 +12,7 @@ keel_add_layer(flow
   SOURCES advection.kernels.cpp body_checks.cpp cell_updates.kernels.cpp diffusion.kernels.cpp engine.cpp equations.cpp fields.cpp grid.cpp
           initial_state.cpp initial_state.kernels.cpp layout.cpp mac_projection.kernels.cpp
           needs.cpp nodal_projection.kernels.cpp redistribution.kernels.cpp refinement.cpp run.cpp
-          sampling.kernels.cpp sides.cpp solver.cpp stepper.cpp survey.cpp survey.kernels.cpp
+          sampling.kernels.cpp sides.cpp solver.cpp step_size.cpp stepper.cpp survey.cpp survey.kernels.cpp
           tagging.kernels.cpp wall_lists.cpp wall_survey.cpp walls.cpp
           # Files and commands
           bench_cases.cpp check.cpp checkpoint.cpp outputs.cpp plot_output.cpp

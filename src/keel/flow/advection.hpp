@@ -9,6 +9,7 @@ struct AdvectionStep {
   double dt;
   unsigned diffusing;  ///< A bit for each component that has a diffusion term in the work space.
   bool has_uniform_density;
+  double largest_speed;
 };
 
 /// Sets the normal velocity on each face at the middle of the step. Collective.

@@ -6,11 +6,10 @@ namespace keel::flow {
 
 using mesh::stepped;
 
-/// The solution of Burgers' equation at a face. Speeds that cancel to within IAMR's dead band give
+/// The solution of Burgers' equation at a face. Speeds that cancel to within the dead band give
 /// 0, so that rounding does not choose a side.
 template <class Real>
-KEEL_INLINE Real riemann_velocity(const Real& below, const Real& above) {
-  constexpr double dead_band = 1e-8;
+KEEL_INLINE Real riemann_velocity(const Real& below, const Real& above, double dead_band) {
   const Real sum = below + above;
   return select((below <= 0 && above >= 0) || abs(sum) < dead_band, Real(0),
                 select(sum > 0, below, above));
@@ -46,7 +45,7 @@ struct PredictFaces {
       tile.each(setup.own_faces[axis], {}, [&](const auto& at) {
         store(faces, setup.grid.shape.face(axis, tile.block(), tile.in_block(at.cell)),
               riemann_velocity(load(tile.loss(axis), at.near, at.count),
-                               load(tile.fluxes(axis), at.near, at.count)),
+                               load(tile.fluxes(axis), at.near, at.count), setup.dead_band),
               at.count);
       });
       team.barrier();
@@ -253,6 +252,7 @@ GodunovSetup setup_of(Grid& grid, const AdvectionStep& step) {
                      .dt = step.dt,
                      .gravity = settings.physics.gravity,
                      .viscosity = settings.physics.viscosity,
+                     .dead_band = 1e-8 * min(1.0, step.largest_speed),
                      .diffusing = step.diffusing,
                      .uses_parabolas = settings.method.advection == AdvectionScheme::ppm,
                      .has_forces_in_transverse = settings.method.has_forces_in_transverse,

@@ -15,6 +15,7 @@ struct Extremes {
   Real3 speed;          ///< The largest along each axis.
   Real3 crossing_rate;  ///< The same over the width of its cell.
   Real3 acceleration;
+  double buoyancy;  ///< The acceleration of a parcel that has risen by one cell.
   double least_density;
   double most_density;
   Real3 scalars;        ///< The largest size of each tracer and the temperature.

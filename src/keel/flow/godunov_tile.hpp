@@ -19,7 +19,7 @@ struct GodunovSetup {
   double dt;
   double gravity;
   double viscosity;
-
+  double dead_band;    ///< IAMR's 1e-8, and less where all speeds are below 1.
   unsigned diffusing;  ///< A bit for each component that has a diffusion term in `work`.
   bool uses_parabolas;
   bool has_forces_in_transverse;

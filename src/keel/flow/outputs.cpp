@@ -31,13 +31,15 @@ namespace {
 bool leads_to(std::string_view rows, const Moment& restart, Index interval) {
   if (rows.empty()) return true;
   const std::vector<double> last = take_last_row(rows);
-  const std::vector<double> before = take_last_row(rows);
   if (last.size() < 2) return false;
   const double behind = static_cast<double>(restart.step) - last[0];
   if (behind == 0) return last[1] == restart.time;
-  const double earlier_interval = before.empty() ? 0 : last[0] - before[0];
-  return last[1] < restart.time &&
-         behind < std::max(static_cast<double>(interval), earlier_interval);
+  // The rows may have had a longer interval.
+  auto widest = static_cast<double>(interval);
+  double later = last[0];
+  for (auto row = take_last_row(rows); !row.empty(); row = take_last_row(rows))
+    widest = std::max(widest, std::exchange(later, row[0]) - row[0]);
+  return last[1] < restart.time && behind < widest;
 }
 
 }  // namespace

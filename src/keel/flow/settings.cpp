@@ -69,9 +69,9 @@ TimeSettings read_time(Keys& keys) {
       .init_shrink = ns.real("init_shrink", 1, "A factor on the first step.", Range::above(0)),
       .change_max = ns.real("change_max", 1.1, "The most that a step may grow by.", {.least = 1}),
       .fixed_dt =
-          ns.real("fixed_dt", -1,
-                  "The step, if above 0. The Courant limit still shortens all but the first."),
-      .init_dt = ns.real("init_dt", -1, "The step while the fluid is at rest."),
+          ns.real("fixed_dt", -1, "The step, if above 0. The Courant limit still shortens it."),
+      .init_dt = ns.real("init_dt", -1,
+                         "The step while the fluid is at rest, and the most for the first."),
       .dt_cutoff = ns.real("dt_cutoff", 0, "The run ends when the step falls below this.")};
   const bool stops_when_steady =
       ns.flag("stop_when_steady", false, "Ends the run once the flow is steady.");

@@ -106,8 +106,8 @@ struct Tolerance {
 };
 
 struct Tolerances {
-  Tolerance nodal{1e-12, 1e-16};
-  Tolerance mac{1e-12, 1e-16};
+  Tolerance nodal{1e-12, 0};
+  Tolerance mac{1e-12, 0};
   Tolerance viscous{1e-10, 0};
 };
 

@@ -11,22 +11,6 @@
 #include "keel/runtime/ranks.hpp"
 
 namespace keel::flow {
-namespace {
-
-/// Speeds and accelerations below this set no limit, as in IAMR.
-constexpr double negligible = 1e-8;
-
-/// A step much shorter than the one before gives a false pressure, because the projection removes
-/// what that one left. So the last few share what time remains.
-double step_towards(double remaining, double dt) {
-  constexpr double most_shortened = 8;
-  constexpr double slack = 1e-4;
-  const double steps = std::ceil(remaining / dt - slack);
-  if (steps <= 1) return remaining;
-  return steps > most_shortened || steps - remaining / dt < slack ? dt : remaining / steps;
-}
-
-}  // namespace
 
 Solver::Solver(const Settings& settings, const Int3& block_size)
     : settings_(settings), grid_(settings, block_size), stepper_(grid_), tagger_(grid_) {}
@@ -72,8 +56,8 @@ void Solver::start() {
   }
   stepper_.project_initial_state(clock_.time);
 
-  const double dt =
-      std::min(next_dt(), settings_.time.end_after({0, clock_.time}).time - clock_.time);
+  const double dt = std::min(next_dt(grid_, stepper_.extremes(), clock_),
+                             settings_.time.end_after({0, clock_.time}).time - clock_.time);
   for (int pass = 0; pass < settings_.method.initial_iterations && dt > 0; ++pass) {
     stepper_.iterate_pressure(clock_.time, dt * static_cast<double>(ticks_per_substep()) /
                                                static_cast<double>(ticks_per_step()));
@@ -94,63 +78,6 @@ Index Solver::ticks_per_step() const {
 
 Index Solver::ticks_per_substep() const {
   return std::max<Index>(1, ticks_per_step() >> grid_.finest_level());
-}
-
-double Solver::advective_limit(const Extremes& extremes, bool includes_sides) {
-  double rate = 0;
-  for (int d = 0; d < settings_.domain.dimensions; ++d) {
-    const double given = includes_sides ? grid_.sides().speeds()[d] : 0;
-    const double speed = std::max(extremes.speed[d], given);
-    if (speed <= negligible) continue;
-    rate =
-        std::max(rate, settings_.refinement.subcycles
-                           ? speed / settings_.domain.spacing(d)
-                           : std::max(extremes.crossing_rate[d], given / grid_.finest_widths()[d]));
-  }
-  return settings_.time.cfl / (includes_sides ? ranks::max(rate) : rate);
-}
-
-double Solver::wanted_dt() {
-  const TimeSettings& time = settings_.time;
-  if (time.fixed_dt > 0) return time.fixed_dt;
-  double dt = advective_limit(stepper_.extremes(), false);
-  for (int d = 0; d < settings_.domain.dimensions; ++d) {
-    const double acceleration = stepper_.extremes().acceleration[d];
-    const double width =
-        settings_.refinement.subcycles ? settings_.domain.spacing(d) : grid_.finest_widths()[d];
-    if (acceleration > negligible)
-      dt = std::min(dt, time.cfl * std::sqrt(2 * width / acceleration));
-  }
-  // A first state that hardly moves says nothing of the walls that are about to drive it.
-  if (std::isfinite(dt))
-    return clock_.step == 0 ? std::min(dt, advective_limit(stepper_.extremes(), true)) : dt;
-  if (time.init_dt > 0) return time.init_dt;
-  if (clock_.dt > 0) return clock_.dt;
-  throw Error(
-      Status::bad_input,
-      "the fluid is at rest and no force acts on it, so nothing sets the size of the first step",
-      "Give ns.init_dt or ns.fixed_dt.");
-}
-
-double Solver::next_dt() {
-  const TimeSettings& time = settings_.time;
-  const double grown = time.fixed_dt > 0 ? HUGE_VAL : time.change_max * clock_.dt;
-  double dt = clock_.step == 0 ? time.init_shrink * wanted_dt()
-                               : std::min({wanted_dt(), clock_.earlier_limit, grown});
-  if (!grid_.sides().depend_on_time()) return dt;
-
-  // The state says nothing of what the sides are about to do.
-  if (clock_.step == 0 && time.fixed_dt <= 0 && time.init_dt > 0)
-    dt = std::min(dt, time.init_shrink * time.init_dt);
-  const double end = time.end_after({0, clock_.time}).time;  // Formulas need not hold beyond it.
-  for (;;) {
-    grid_.sides().set_times(std::min(clock_.time + dt / 2, end), std::min(clock_.time + dt, end));
-    const double limit = advective_limit({}, true);
-    if (dt <= limit) break;
-    dt = std::max(0.95 * limit, dt / 2);
-  }
-  grid_.sides().set_times(clock_.time, clock_.time);
-  return dt;
 }
 
 /// As often as IAMR would rebuild any of the levels that exist, or make the next.
@@ -182,7 +109,7 @@ void Solver::step(double end_time) {
   stepper_.equations().set_occasion(
       fmt::format("in step {}, from time {}", clock_.step + 1, clock_.time));
   if (is_regrid_due(0)) regrid(clock_.time);
-  clock_.dt = next_dt();
+  clock_.dt = next_dt(grid_, stepper_.extremes(), clock_);
   const double dt = step_towards(end_time - clock_.time, clock_.dt);
   const bool is_last = dt == end_time - clock_.time;
   const double tick_length = dt / static_cast<double>(ticks_per_step());
@@ -194,14 +121,13 @@ void Solver::step(double end_time) {
     const Index ticks = ticks_per_substep() - tick % ticks_per_substep();
     const Extremes before = stepper_.extremes();
     stepper_.step(now, static_cast<double>(ticks) * tick_length);
-    clock_.earlier_limit = advective_limit(before, true);
+    clock_.earlier_limit = advective_limit(grid_, before);
     change += stepper_.extremes().speed_change;
     tick += ticks;
   }
   clock_.time = is_last ? end_time : clock_.time + dt;
   ++clock_.step;
-  const bool awaits_inflow =
-      grid_.sides().depend_on_time() && stepper_.extremes().largest_speed() <= negligible;
+  const bool awaits_inflow = grid_.sides().depend_on_time() && is_still(stepper_.extremes());
   is_steady_ = time.steady_tolerance && !awaits_inflow && change < *time.steady_tolerance;
 
   if (const Index interval = settings_.output.average_interval; interval > 0) {

@@ -1,20 +1,11 @@
-// A flow from its start or its checkpoint on: the clock, the size of steps, and regridding.
+// A flow from its start or its checkpoint on: its steps and regridding.
 #pragma once
 
+#include "keel/flow/step_size.hpp"
 #include "keel/flow/stepper.hpp"
 #include "keel/flow/tagging.hpp"
 
 namespace keel::flow {
-
-/// All but the fields that a restart needs. A step spans as much time as one of IAMR's on level 0.
-struct Clock {
-  Index step = 0;
-  double time = 0;
-  double dt = 0;               ///< Of the last step, before it was cut short to end the run.
-  double earlier_limit = 0;    ///< What advection allowed in the state before this one.
-  double averaged_time = 0;    ///< What the running means span.
-  double unaveraged_time = 0;  ///< What has passed since they were last added to.
-};
 
 /// Every member function is collective.
 class Solver {
@@ -50,11 +41,6 @@ class Solver {
   void regrid(double time);
   bool is_regrid_due(Index tick) const;
 
-  /// The largest step that the velocities of a state allow.
-  double advective_limit(const Extremes& extremes, bool includes_sides);
-  /// What the deck asks for in the present state, before any limit on growth.
-  double wanted_dt();
-  double next_dt();
   /// The shorter steps in which all levels together cover one step.
   Index ticks_per_step() const;
   Index ticks_per_substep() const;

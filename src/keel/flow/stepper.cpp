@@ -120,7 +120,8 @@ void Stepper::keep_density_positive() {
 void Stepper::find_next_state(double dt) {
   const Fields& fields = grid_.fields();
   const NodalProjection::Problem problem = projection_problem(dt);
-  const AdvectionStep step{dt, diffusion_.components(), has_uniform_density_};
+  const AdvectionStep step{dt, diffusion_.components(), has_uniform_density_,
+                           problem.largest_speed};
 
   diffusion_.find_terms();
   if (step.diffusing != 0) grid_.work().fill_halo();

@@ -61,11 +61,9 @@ struct ExtremesTerm {
       if (has_change) old_square += before(block, cell)[d] * before(block, cell)[d];
     }
     if (const int up = fields.dimensions - 1; gravity != 0 && grid.walls.aperture(id, up, 1) > 0) {
-      // Stable layers at rest feel no force, yet swing at the buoyancy frequency. This is what
-      // pulls back a parcel that has risen by one cell.
+      // Layers at rest feel no force, yet swing or overturn at the buoyancy frequency.
       const double above = around.cursor(block, mesh::stepped(cell, up, 1))[fields.density];
-      const double restoring = 2 * gravity * (above - density) / (above + density);
-      result.acceleration[up] = max(result.acceleration[up], restoring);
+      result.buoyancy = 2 * abs(gravity * (above - density)) / (above + density);
     }
     if (has_change) result.speed_change = abs(sqrt(square) - sqrt(old_square));
     result.least_density = -density;
