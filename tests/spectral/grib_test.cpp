@@ -92,6 +92,23 @@ TEST(SpectralGrib, WindsAreKnownByTheBareCodesThatCdoWrites) {
   }
 }
 
+TEST(SpectralGrib, NamesALoneComponentAndRefusesRingsThatDoNotClose) {
+  const Folder folder;
+  write_grib_sample(folder / "in.grib", 2);
+  transform_file(folder, {"inverse", "in.grib", "grid.grib", "--grid", "F48"});
+  GribMessage u = messages_of(folder / "grid.grib")[0];
+  folder.write("u.grib", "");
+  append_message(folder / "u.grib", u);
+  EXPECT_THAT(run_keel(folder, {"spectral", "direct", "u.grib", "a.grib"}).output,
+              HasSubstr("no partners: components such as u"));
+  for (const long last : {356'250'000, 360'000'000}) {
+    u.set("longitudeOfLastGridPoint", last);
+    folder.write("u.grib", "");
+    append_message(folder / "u.grib", u);
+    EXPECT_THAT(refusal_of(folder, {"direct", "u.grib", "b.grib"}), HasSubstr("exactly once"));
+  }
+}
+
 TEST(SpectralGrib, AnyNumberOfRanksWritesTheSameBytes) {
   const Folder folder;
   write_grib_sample(folder / "in.grib", 2);

@@ -206,6 +206,60 @@ TEST(SpectralFiles, EveryVectorOfAFileGoesThroughItsCurlAndDivergence) {
   EXPECT_EQ(values_of(folder / "a.nc", "first_x"), values_of(folder / "a.nc", "u"));
 }
 
+TEST(SpectralFiles, AVectorIsNotMistakenForItsLookalikes) {
+  const Folder folder;
+  const fs::path grid = folder / "grid.nc";
+  write_spectral_sample(folder / "in.nc");
+  transform_file(folder, {"inverse", "in.nc", "grid.nc", "--grid", "F16"});
+  for (const auto& [component, numbered] :
+       {std::pair<std::string, const char*>{"u", "var165"}, {"v", "var166"}}) {
+    add_multiple(grid, numbered, component.c_str(), 1);
+    add_multiple(grid, (component + "_a").c_str(), component.c_str(), 1,
+                 {{"cell_methods", "longitude: time: mean (interval: 10 min)"},
+                  {"long_name", "10-min mean"}});
+  }
+  edit_header(grid, [](int file) {
+    for (const auto& [name, units] : {std::pair{"u", "knots"}, {"v", "m/s"}}) {
+      int id = 0;
+      nc_inq_varid(file, name, &id);
+      nc_put_att_text(file, id, "units", std::string(units).size(), units);
+    }
+    int first = 0;
+    nc_inq_varid(file, "t", &first);
+    nc_rename_var(file, first, "sd");
+  });
+  transform_file(folder, {"direct", "grid.nc", "back.nc"});
+  transform_file(folder, {"inverse", "back.nc", "again.nc"});
+  for (const auto& [name, model] :
+       {std::pair{"v", "v"}, {"v_var165", "v"}, {"v_a", "v"}, {"sd", "sd"}})
+    EXPECT_LT(relative_error(values_of(folder / "again.nc", name), values_of(grid, model)), 1e-13)
+        << name;
+  const Netcdf again(folder / "again.nc");
+  EXPECT_EQ(again.text(again.find_variable("u")->id, "units"), "knots");
+  EXPECT_EQ(again.text(again.find_variable("v")->id, "units"), "m s-1");
+}
+
+TEST(SpectralFiles, AFlatGridMayStartInTheSouth) {
+  const Folder folder;
+  const auto first_wave = [&](double first_latitude) {
+    folder.write("in.nc", "");
+    Netcdf out(folder / "in.nc", Netcdf::Writing::small_variables);
+    const int rings = out.add_dimension({"lat", 2, false});
+    const std::pair<Netcdf::Variable, std::vector<double>> contents[] = {
+        {out.add_variable("pl", NC_INT, {rings}), {4, 4}},
+        {out.add_variable("lat", NC_DOUBLE, {rings}), {first_latitude, -first_latitude}},
+        {out.add_variable("t", NC_DOUBLE, {out.add_dimension({"point", 8, false})}),
+         {1, 1, 1, 1, -1, -1, -1, -1}}};
+    nc_enddef(out.id());
+    for (auto [variable, values] : contents) out.write_record(variable, {}, 0, values);
+    out.close();
+    transform_file(folder, {"direct", "in.nc", "back.nc", "--truncation", "1"});
+    return values_of(folder / "back.nc", "t")[2];
+  };
+  EXPECT_NEAR(first_wave(35.264), 1, 1e-13);
+  EXPECT_NEAR(first_wave(-35.264), -1, 1e-13);
+}
+
 TEST(SpectralFiles, ValuesOutsideTheValidRangeAreMissing) {
   const Folder folder;
   write_spectral_sample(folder / "in.nc");

@@ -138,7 +138,7 @@ Grid GribMessage::grid() const {
   const long rings = number("Nj");
   if (rings != 2 * number("N") || rings > 2 * (highest_truncation + 1))
     refuse_file(place_, "its rings do not reach from pole to pole", regrid_remedy);
-  point_order();
+  const PointOrder order = point_order();
   std::vector<long> pl(rings, text("gridType") == "regular_gg" ? number("Ni") : 0);
   std::size_t count = pl.size();
   if (text("gridType") == "reduced_gg")
@@ -146,10 +146,14 @@ Grid GribMessage::grid() const {
   check(codes_get_size(handle_.get(), "values", &count), "values");
   Grid grid = grid_of_file(place_, {pl.begin(), pl.end()}, count);
   const double spacing = 360.0 / std::ranges::max(pl);
-  if (std::abs(std::remainder(
-          real("longitudeOfLastGridPointInDegrees") - real("longitudeOfFirstGridPointInDegrees"),
-          360)) > 2 * spacing + 1e-2) {
-    refuse_file(place_, "its rings do not go all the way round",
+  const double span =
+      real("longitudeOfLastGridPointInDegrees") - real("longitudeOfFirstGridPointInDegrees");
+  const double gap = std::remainder(order.westward ? span : -span, 360);
+  // Writers differ on where a reduced grid ends. GRIB 1 has thousandths of a degree.
+  if (text("gridType") == "regular_gg"
+          ? std::abs(std::remainder(gap - spacing, 360)) > 0.1 * spacing + 2e-3
+          : std::abs(gap) > 2 * spacing + 1e-2) {
+    refuse_file(place_, "its rings do not go exactly once all the way round",
                 "A transform needs the whole sphere.");
   }
   return grid;

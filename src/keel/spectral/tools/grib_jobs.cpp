@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <deque>
 #include <map>
 
+#include "keel/output/console.hpp"
 #include "keel/runtime/ranks.hpp"
 #include "keel/spectral/tools/converter.hpp"
 #include "keel/spectral/tools/vectors.hpp"
@@ -108,6 +110,12 @@ GribJobs::GribJobs(const Conversion& conversion, GribReader& reader) {
     jobs.push_back({{positions[i]}, shape_numbers[shape]});
   }
   if (shapes.empty()) refuse_no_fields(conversion.input, conversion.inverse);
+  const auto lone =
+      std::ranges::find_if(waiting, [](const auto& entry) { return !entry.second.empty(); });
+  if (lone != waiting.end() && !conversion.inverse) {
+    say(fmt::format("Taken for scalars, as they have no partners: components such as {}",
+                    reader.at(jobs[lone->second.front()].messages[0]).text("shortName")));
+  }
 }
 
 }  // namespace keel::spectral

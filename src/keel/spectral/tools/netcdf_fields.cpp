@@ -44,6 +44,8 @@ NetcdfFields::NetcdfFields(const Netcdf& file, bool spectral) : file_(file) {
   find_truncation(spectral);
   if (flat) {
     find_reduced_grid("pl", spectral ? std::nullopt : std::optional(last.length));
+    const auto latitudes = spectral ? std::nullopt : file.find_variable("lat");
+    if (latitudes && std::ssize(file.read(*latitudes)) == grid->rings()) check_latitudes("lat");
     return;
   }
   if (inner() == 1) {
@@ -219,7 +221,7 @@ bool NetcdfFields::is_horizontal(const Netcdf::Variable& variable) const {
 void NetcdfFields::read(const Netcdf::Variable& field, Index record,
                         std::span<double> values) const {
   file_.read_record(field, inner(), record, values);
-  if (grid && !flat) order_.restore(*grid, values);
+  if (grid) order_.restore(*grid, values);
 }
 
 Map read_netcdf_map(const std::filesystem::path& path, const std::string& name, Index level) {

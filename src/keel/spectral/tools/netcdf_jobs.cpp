@@ -67,15 +67,20 @@ class VectorFinder {
     for (const Mark mark : {Mark::name, Mark::code, Mark::standard_name}) {
       std::vector<Variable> wind;
       for (const WindComponent& component : wind_components(spectral_)) {
+        const auto named = [&](const Variable& field) {
+          return std::ranges::find(component.names, field.name);
+        };
         const auto marked = [&](const Variable& field) {
-          return mark == Mark::name ? std::ranges::count(component.names, field.name) > 0
+          return mark == Mark::name ? named(field) != component.names.end()
                  : mark == Mark::code
                      ? code_of(file_, field) == component.code
                      : file_.text(field.id, "standard_name") == component.standard_name;
         };
         const auto count = std::ranges::count_if(scalars_, marked);
-        if (count == 1 || (count > 1 && mark == Mark::name))
-          wind.push_back(*std::ranges::find_if(scalars_, marked));
+        if (count == 1) wind.push_back(*std::ranges::find_if(scalars_, marked));
+        // Beside d, sd is the snow depth.
+        if (count > 1 && mark == Mark::name)
+          wind.push_back(*std::ranges::min_element(scalars_, {}, named));
       }
       if (wind.size() == 2 && wind[0].id != wind[1].id) return take(wind[0], wind[1]);
     }
@@ -129,13 +134,18 @@ class VectorFinder {
     return std::nullopt;
   }
 
+  std::string description_of(const Variable& field) const {
+    static const std::regex all_but_methods(R"(\([^)]*\)|\w+:)");
+    return fmt::format(
+        "{} {} {}", field.name, file_.text(field.id, "long_name"),
+        std::regex_replace(file_.text(field.id, "cell_methods"), all_but_methods, " "));
+  }
+
   Candidates candidates(Mark mark, bool by_dimensions) const {
     Candidates all;
     for (const Variable& field : scalars_) {
       const std::optional<Component> component = component_of(field, mark);
-      if (!component || describes_no_vector(field.name + ' ' + file_.text(field.id, "long_name") +
-                                            ' ' + file_.text(field.id, "cell_methods")))
-        continue;
+      if (!component || describes_no_vector(description_of(field))) continue;
       all[{component->vector, by_dimensions ? field.dimensions : std::vector<int>{}}]
          [component->which]
              .push_back(field);
@@ -160,13 +170,25 @@ class VectorFinder {
   std::vector<Variable> scalars_;
 };
 
-NetcdfJob wind_job(const std::vector<Variable>& wind, bool inverse) {
+/// Those of a vector's components after an inverse transform, or else of its curl and divergence.
+std::string units_after(const std::string& units, bool inverse) {
+  const std::string per_metre = " m-1";
+  if (!inverse) return units + per_metre;
+  return units.ends_with(per_metre) ? units.substr(0, units.size() - per_metre.size())
+                                    : "m " + units;
+}
+
+NetcdfJob wind_job(const Netcdf& file, const std::vector<Variable>& wind, bool inverse) {
+  static const std::regex usual(R"(|[m1]?[ .]*(/ *s|s(\*\*|\^)?-1))");
   NetcdfJob job{wind};
   for (const int which : {0, 1}) {
     const WindComponent component = wind_components(!inverse)[which];
+    const std::string given = file.text(wind[which].id, "units");
+    const std::string units =
+        std::regex_match(given, usual) ? component.units : units_after(given, inverse);
     job.results.push_back({wind[which],
                            component.names[0],
-                           {{"standard_name", component.standard_name}, {"units", component.units}},
+                           {{"standard_name", component.standard_name}, {"units", units}},
                            static_cast<int>(component.code)});
   }
   return job;
@@ -187,14 +209,8 @@ NetcdfJob vector_job(const Netcdf& file, const std::vector<Variable>& pair, bool
         {{"long_name",
           fmt::format("{} from {} and {}", meanings[which], pair[0].name, pair[1].name)}}});
     const std::string units = file.text(pair[which].id, "units");
-    if (units.empty()) continue;
-    const std::string per_metre = " m-1";
-    result.attributes["units"] = !inverse ? units + per_metre
-                                 : units.ends_with(per_metre)
-                                     ? units.substr(0, units.size() - per_metre.size())
-                                     : "m " + units;
+    if (!units.empty()) result.attributes["units"] = units_after(units, inverse);
   }
-
   return job;
 }
 
@@ -227,7 +243,7 @@ std::vector<NetcdfJob> plan_jobs(const Conversion& conversion, const Netcdf& fil
   if (!conversion.scalars) {
     VectorFinder finder(file, found, conversion.inverse);
     if (const auto wind = finder.take_wind(); !wind.empty())
-      join(wind_job(wind, conversion.inverse));
+      join(wind_job(file, wind, conversion.inverse));
     for (const auto& pair : finder.take_others()) join(vector_job(file, pair, conversion.inverse));
   }
   std::vector<NetcdfJob> jobs;

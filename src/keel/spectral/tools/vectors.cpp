@@ -48,11 +48,15 @@ std::optional<Component> component_of_parameter(long parameter, bool spectral) {
 }
 
 bool describes_no_vector(const std::string& description) {
+  // var165 is a name that CDO makes of a code.
   static const std::regex words(
-      "[ 0-9]((co)?variance|var|deviation|std(d?ev)?|sd|rmse?|spread|err(or)?|abs|product|squared?|"
+      "[ "
+      "0-9]((co)?variance|var(?![0-9]{3})|deviation|std(d?ev)?|sd|rmse?|spread|err(or)?|abs|"
+      "product|squared?|"
       "max(imum)?|min(imum)?|count|mask|flag|l(at|ong)itude|derivative|dew|dns|"
       "(zonal|meridional) mean)[ 0-9]");
-  return std::regex_search(words_of(description), words);
+  static const std::regex minutes(R"(\b\d+[ -]?min\b)");
+  return std::regex_search(words_of(std::regex_replace(description, minutes, "")), words);
 }
 
 std::optional<Component> component_described(const std::string& description) {
