@@ -108,6 +108,33 @@ TEST(Averages, LastToTheEndOfTheirSpanWhateverTheRounding) {
   EXPECT_EQ(stress("0.3"), stress("1"));
 }
 
+TEST(Averages, GiveTheResolvedStressWithItsMeanAndDensity) {
+  const Folder folder;
+  run_wind(
+      folder, wind_example("vortex"),
+      {steps(1), in_realm("material_properties.specifications.0.value=2"),
+       in_realm("turbulence_averaging.specifications.0={name: a, compute_resolved_stress: yes}"),
+       in_realm("output.output_variables=[velocity, resolved_stress]")});
+  EXPECT_NEAR(nodal(folder / "vortex.e", "resolved_stress_xx")[7],
+              2 * std::pow(nodal(folder / "vortex.e", "velocity_x")[7], 2), 1e-14);
+}
+
+TEST(Parts, ThatShareANameAreAllMeantByIt) {
+  const auto drag = [](const std::string& mesh) {
+    const Folder folder;
+    run_wind(folder, channel_deck(folder),
+             {in_realm("mesh=generated:" + mesh),
+              in_realm("post_processing.0={output_file_name: forces.dat, target_name: top}")});
+    return table_in(folder / "forces.dat").back()[4];
+  };
+  const double whole = drag("8x4|bbox:0,0,2,1|sideset:xX|sideset:yY|names:left,right,bottom,top");
+  EXPECT_GT(whole, 0);
+  EXPECT_NEAR(drag("4x4|offset:7,7|bbox:0,0,1,1|block:block_1|sideset:xyY|names:left,bottom,top"
+                   "|joined:4x4|bbox:3,3,5,5|scale:0.25,0.25|offset:1,0|block:block_1|sideset:XyY|"
+                   "names:right,bottom,top"),
+              whole, 1e-6 * whole);
+}
+
 TEST(DerivedFields, FindTheSpinOfAVortexCore) {
   const Folder folder;
   run_wind(folder, wind_example("vortex"),

@@ -134,6 +134,7 @@ TEST_F(WindGuards, CheckRefusesTheOutputsThatARunWould) {
   const std::pair<std::string, std::string> cases[] = {
       {"turbulence_averaging.specifications.0={name: a, reynolds_averaged_variables: [velocty]}",
        "there is no field \"velocty\" to average"},
+      {"mesh=generated:4x4|growth:2,1|focus:1,1,0.1", "growth or focus, not both"},
       {"output.output_data_base_name=channel.yaml", "would replace the input"},
       {"post_processing.0={output_file_name: channel.e, target_name: top}", "both named channel.e"},
       {"restart.restart_data_base_name=channel.e", "both named channel.e"}};

@@ -109,6 +109,9 @@ class Section {
   /// Where the key stands, or else its block or the deck.
   Place place_of(const std::string& key) const;
 
+  /// Its number among the blocks, in the order in which the deck first mentions them.
+  Index position() const;
+
   bool exists() const { return block_ != nullptr; }
   bool has(const std::string& key) const { return find(key) != nullptr; }
 

@@ -120,6 +120,10 @@ void Section::complain(const std::string& key, const std::string& cause,
   keys_->complaints_.push_back({place_of(key), cause, remedy});
 }
 
+Index Section::position() const {
+  return block_ == nullptr ? 0 : block_ - keys_->deck_->blocks().data();
+}
+
 Place Section::place_of(const std::string& key) const {
   if (const Deck::Entry* const entry = find(key)) return entry->place;
   if (block_ != nullptr && !block_->place.file.empty()) return block_->place;

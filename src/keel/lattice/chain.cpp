@@ -159,7 +159,8 @@ bool drifts(const std::vector<double>& series) {
   const auto middle = series.begin() + std::ssize(series) / 2;
   const Estimate early = estimate_mean({series.begin(), middle});
   const Estimate late = estimate_mean({middle, series.end()});
-  return std::abs(early.mean - late.mean) > 3 * std::hypot(early.error, late.error);
+  const double sigmas = 3 + 15.0 / static_cast<double>(series.size());  // As Student's t at 0.3%.
+  return std::abs(early.mean - late.mean) > sigmas * std::hypot(early.error, late.error);
 }
 
 void report_mean(const char* name, const char* key, const std::vector<double>& series,

@@ -18,13 +18,12 @@ std::vector<int> find_parts(const Mesh& mesh, const std::vector<P>& parts, const
   std::vector<int> found;
   for (const std::string& wanted : targets.names) {
     const std::string name = lower_case(wanted);
-    auto match = std::find_if(parts.begin(), parts.end(),
-                              [&](const P& part) { return lower_case(part.name) == name; });
-    if (match == parts.end()) {
-      match = std::find_if(parts.begin(), parts.end(),
-                           [&](const P& part) { return prefix + std::to_string(part.id) == name; });
-    }
-    if (match == parts.end()) {
+    const auto has_name = [&](const P& part) { return lower_case(part.name) == name; };
+    const bool is_name = std::any_of(parts.begin(), parts.end(), has_name);
+    const auto matches = [&](const P& part) {
+      return is_name ? has_name(part) : prefix + std::to_string(part.id) == name;
+    };
+    if (std::none_of(parts.begin(), parts.end(), matches)) {
       std::vector<std::string> names;
       names.reserve(parts.size());
       for (const P& part : parts) names.push_back(name_of(part));
@@ -33,8 +32,10 @@ std::vector<int> find_parts(const Mesh& mesh, const std::vector<P>& parts, const
                               : fmt::format("{}It has: {}.", suggestion(wanted, names),
                                             fmt::join(names, ", ")));
     }
-    const int number = static_cast<int>(match - parts.begin());
-    if (std::count(found.begin(), found.end(), number) == 0) found.push_back(number);
+    for (int number = 0; number < std::ssize(parts); ++number) {
+      if (matches(parts[number]) && std::count(found.begin(), found.end(), number) == 0)
+        found.push_back(number);
+    }
   }
   return found;
 }

@@ -53,6 +53,7 @@ struct Bounds {
 Bounds bounds_of_all(const std::vector<Vec3>& positions);
 
 /// A block or a side set. One without a name answers to block_ID or surface_ID, as all do.
+/// Several may share a name.
 struct Part {
   std::string name;
   Index id = 0;

@@ -93,6 +93,9 @@ void read_variables_from_mesh(const OutputContext& context) {
     say(fmt::format("keel: warning: {} has no variable {}, so the initial condition stands.",
                     context.domain.slab.name, name));
   }
+  if (const double time = context.solver.state().time; time != context.job.settings.time.start)
+    say(fmt::format("The run starts at time {}, that of the fields in {}.", time,
+                    context.domain.slab.name));
 }
 
 }  // namespace keel::wind

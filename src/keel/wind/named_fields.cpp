@@ -34,9 +34,10 @@ NamedFields::NamedFields(Solver& solver)
     recipes_[name] = {1, nullptr, Derived::resolved_ke};
   }
   if (!averages_.contains("mean_velocity_product")) return;
-  for (const char* name : {"reynolds_stress", "favre_stress", "resolved_stress"}) {
+  for (const char* name : {"reynolds_stress", "favre_stress"}) {
     recipes_[name] = {6, nullptr, Derived::reynolds_stress};
   }
+  recipes_["resolved_stress"] = {6, nullptr, Derived::resolved_stress};
 }
 
 void NamedFields::add_derived() {
@@ -102,7 +103,7 @@ std::shared_ptr<const Columns> NamedFields::make(const Recipe& recipe) const {
                      recipe.width,       field->out()};
   if (averages_.contains(settings_.mean_velocity))
     kernel.mean_velocity = averages_.at(settings_.mean_velocity).in<Vec3>();
-  if (recipe.kind == Derived::reynolds_stress)
+  if (recipe.kind == Derived::reynolds_stress || recipe.kind == Derived::resolved_stress)
     kernel.mean_product = averages_.at("mean_velocity_product").in();
   for_each(dual.each_point(15 + recipe.width), kernel);
   dual.halo().fill(*field);

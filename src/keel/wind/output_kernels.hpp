@@ -73,6 +73,7 @@ enum class Derived {
   subfilter_stress,
   resolved_ke,
   reynolds_stress,
+  resolved_stress,
   pressure_force,
   viscous_force,
   tau_wall,
@@ -146,7 +147,11 @@ struct DeriveField {
         return {{dot(u - average, u - average) / 2}};
       default: {
         Values stress = upper_triangle(outer(average, average));
-        for (int c = 0; c < width; ++c) stress[c] = mean_product.at(point, c) - stress[c];
+        for (int c = 0; c < width; ++c) {
+          const double product = mean_product.at(point, c);
+          stress[c] = kind == Derived::resolved_stress ? state.fluid.density * product
+                                                       : product - stress[c];
+        }
         return stress;
       }
     }

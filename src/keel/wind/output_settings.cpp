@@ -164,7 +164,9 @@ void read_averages(DeckNode node, AverageSettings& averages) {
     }
     for (const char* key :
          {"compute_reynolds_stress", "compute_favre_stress", "compute_resolved_stress"}) {
-      if (!item.flag(key, false, "Gives reynolds_stress, favre_stress and resolved_stress."))
+      if (!item.flag(
+              key, false,
+              "Gives reynolds_stress, favre_stress, and resolved_stress, the mean of rho u u."))
         continue;
       averages.fields["mean_velocity_product"] = "velocity_product";
       needs_mean_velocity = true;

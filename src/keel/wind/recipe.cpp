@@ -97,6 +97,7 @@ class RecipeReader {
         box.low[axis] = ends[axis];
         box.high[axis] = ends[n + axis];
       }
+      box.offset = {};
     } else if (name == "ring") {
       const std::vector<double> radii = numbers(value, ',', 2);
       if (box.cells[1] < 3) refuse(name, "A ring needs 3 cells or more around it.");
@@ -104,11 +105,11 @@ class RecipeReader {
       box.low.x = radii[0];
       box.high.x = radii[1];
     } else if (name == "scale") {
-      const Vec3 factors = vector(value, box, 1);
-      box.low = times(factors, box.low);
-      box.high = times(factors, box.high);
+      const Vec3 sizes = vector(value, box, 1);
+      for (int axis = 0; axis < n; ++axis)
+        box.high[axis] = box.low[axis] + sizes[axis] * box.cells[axis];
     } else if (name == "offset") {
-      box.offset += dot(box.matrix, vector(value, box, 0));
+      box.offset = dot(box.matrix, vector(value, box, 0) - (box.is_ring ? Vec3{} : box.low));
     } else if (name == "rotate") {
       rotate(value, box);
     } else if (name == "growth") {
@@ -122,7 +123,7 @@ class RecipeReader {
     } else if (name == "distort") {
       box.distortion = numbers(value, ',', 1)[0];
     } else if (name == "sideset") {
-      box.sides = trimmed(value);
+      box.sides += trimmed(value);
       if (box.sides.find_first_not_of(n == 3 ? "xXyYzZ" : "xXyY") != std::string::npos) {
         refuse(value, "Name the faces by x, y and z at the low end, and X, Y and Z at the high.");
       }
@@ -144,6 +145,8 @@ class RecipeReader {
              "distort, "
              "ring, and, joined; tets, wedges and pyramids in 3-D; and tris in 2-D.");
     }
+    if (box.focus_size > 0 && box.growth != Vec3{1, 1, 1})
+      refuse(name, "Give growth or focus, not both.");
   }
 
   void rotate(const std::string& value, Box& box) const {

@@ -14,17 +14,22 @@ constexpr Range iteration_counts{1, 10'000};
 struct LinearSolver {
   double tolerance;
   bool is_segregated;
+
+  friend bool operator==(const LinearSolver&, const LinearSolver&) = default;
 };
 
 std::map<std::string, LinearSolver> read_linear_solvers(const DeckNode& root) {
   std::map<std::string, LinearSolver> solvers;
   for (DeckNode solver : root.items("linear_solvers")) {
     const std::string name = solver.text("name", required, "What the equations call it.");
-    solvers[name] = {
+    const LinearSolver given{
         solver.real("tolerance", 1e-4, "The residual to reach, as a share of the first.",
                     {.least = 0, .most = 1, .excludes_least = true}),
         solver.flag("segregated_solver", false,
                     "Whether the x-x block of the momentum matrix serves all components.")};
+    if (solvers.emplace(name, given).first->second != given)
+      solver.complain("name", fmt::format("two different solvers are named {}", name),
+                      "Rename one.");
     solver.ignore({"type",
                    "method",
                    "preconditioner",
@@ -62,7 +67,7 @@ void read_systems(DeckNode equations, Settings& settings) {
   equations.ignore({"name"});
 
   DeckNode list = equations["systems"];
-  std::multimap<int, System> by_line;
+  std::multimap<Index, System> in_order;
   for (const auto& [name, kind] : {std::pair{"LowMachEOM", System::Kind::flow},
                                    {"Enthalpy", System::Kind::enthalpy},
                                    {"TurbKineticEnergy", System::Kind::turbulent_ke},
@@ -95,6 +100,10 @@ void read_systems(DeckNode equations, Settings& settings) {
             {"maximum_temperature", &settings.fluid.most_temperature}}) {
         *bound = node.real(key, *bound, "The temperature is clipped here.");
       }
+      if (settings.fluid.least_temperature > settings.fluid.most_temperature)
+        node.complain(
+            node.has("minimum_temperature") ? "minimum_temperature" : "maximum_temperature",
+            "minimum_temperature is above maximum_temperature", "Give both, the lower first.");
       node.ignore({"output_clipping_diagnostic"});
     }
     if (kind == System::Kind::wall_distance)
@@ -106,10 +115,9 @@ void read_systems(DeckNode equations, Settings& settings) {
       equations.complain("decoupled_overset_solve", "keel does not have coupled overset solves",
                          "Set decoupled_overset_solve to yes in equation_systems.");
     }
-    const int line = node.place_of("").line;
-    by_line.emplace(line > 0 ? line : std::numeric_limits<int>::max(), system);
+    in_order.emplace(node.position(), system);
   }
-  for (const auto& [line, system] : by_line) settings.systems.push_back(system);
+  for (const auto& [position, system] : in_order) settings.systems.push_back(system);
   list.lacks("VolumeOfFluid", "volume of fluid");
   list.lacks("HeatConduction", "heat conduction in solids");
   list.lacks("ChienKEpsilon", "the k-epsilon model");
@@ -207,7 +215,8 @@ void read_initial_conditions(const DeckNode& realm, Settings& settings) {
 void read_time(DeckNode integrator, const DeckNode& realm, TimeSettings& time) {
   constexpr Index never = Index{1} << 52;
   integrator.ignore({"name", "realms"});
-  time.start = integrator.real("start_time", 0, "The time at the start.");
+  time.start = integrator.real("start_time", 0,
+                               "The time at the start, unless fields come from the mesh file.");
   time.first_step =
       integrator.integer("time_step_count", 0, "The number of the step before the first.", {0});
   time.dt =
