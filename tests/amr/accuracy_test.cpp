@@ -288,7 +288,7 @@ TEST(Euler, AStepThatEmptiesACellIsMendedOrNamed) {
   for (const int c : {0, 1, 2, 4})
     EXPECT_NEAR(values_of(corrected, "total")[c], values_of(start, "total")[c], 1e-13);
 
-  for (const std::string correction : {"false", "true"}) {
+  for (const char* correction : {"false", "true"}) {
     const Summary floored = run_deck(
         folder, example_deck("sod"),
         parting + dump_of("prim") +
