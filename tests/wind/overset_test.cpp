@@ -112,6 +112,33 @@ TEST(Overset, MeasuresTheDistanceToTheWallsOfAllGrids) {
   EXPECT_NEAR(distance[12], 1.5, 1e-12);
 }
 
+TEST(Overset, MeasuresTheDistanceToPeriodicImagesOfWalls) {
+  const Folder folder;
+  std::string deck = read_file(wind_example("cylinder"));
+  deck.erase(deck.find("      - symmetry"),
+             deck.find("      - wall") - deck.find("      - symmetry"));
+  run_wind(
+      folder, folder.write("array.yaml", deck),
+      small_cylinder() +
+          Words{steps(1), in_realm("equation_systems.systems.WallDistance.convergence_tolerance=0"),
+                in_realm("boundary_conditions.0={periodic_boundary_condition: x, target_name: "
+                         "[inlet, outlet]}"),
+                in_realm("boundary_conditions.1={periodic_boundary_condition: y, target_name: "
+                         "[bottom, top]}"),
+                in_realm("mesh_transformation.0={mesh_parts: ring, motion: [{type: translation, "
+                         "displacement: [-2, 2]}]}"),
+                in_realm("mesh_motion=[]"),
+                in_realm("output.output_variables=[minimum_distance_to_wall]")});
+  const std::vector<wind::Vec3> nodes = nodes_in(folder / "cylinder.e");
+  const Numbers distance = nodal(folder / "cylinder.e", "minimum_distance_to_wall");
+
+  for (std::size_t n = 13 * 32; n < nodes.size(); ++n) {
+    const double radius =
+        std::hypot(std::remainder(nodes[n].x + 2, 12), std::remainder(nodes[n].y - 2, 9));
+    ASSERT_NEAR(distance[n], std::abs(radius - 0.5), 0.003) << n;
+  }
+}
+
 TEST(Overset, NamesAFringeNodeThatHasNoDonor) {
   const std::string at_start = failure_of(
       Status::bad_input, wind_example("cylinder"),

@@ -12,7 +12,7 @@ keel_add_layer(wind
     boundary_faces.cpp domain.cpp dual.cpp field.cpp geometry.cpp halo.cpp partition.cpp
     periodic.cpp regions.cpp share.cpp
     # Overset grids
-    overset.cpp overset.kernels.cpp search.cpp
+    overlap.cpp overset.cpp overset.kernels.cpp search.cpp
     # Linear solvers
     aggregation.cpp linear.kernels.cpp linear_system.cpp multigrid.cpp
     # Equations

@@ -127,6 +127,24 @@ void refuse_velocity_of_moving_wall(const Domain& domain, const Settings& settin
   }
 }
 
+/// Copies the faces of a side set that only a force names. Each is loaded as its own wall is.
+void add_watched_faces(Domain& domain, int set) {
+  std::vector<Side> modelled;
+  for (const BoundaryFace& face : domain.faces) {
+    if (domain.conditions[face.condition].kind == Condition::Kind::modelled_wall)
+      modelled.push_back(face.side);
+  }
+  std::sort(modelled.begin(), modelled.end());
+  for (const bool is_modelled : {false, true}) {
+    for (const Side& side : domain.mesh.side_sets[set].sides) {
+      if (std::binary_search(modelled.begin(), modelled.end(), side) == is_modelled)
+        domain.faces.push_back({side, set, static_cast<int>(domain.conditions.size())});
+    }
+    domain.conditions.push_back(
+        {.kind = Condition::Kind::watched, .watches_modelled_wall = is_modelled});
+  }
+}
+
 }  // namespace
 
 Vec3 area_of(const Mesh& mesh, const Side& side) {
@@ -140,17 +158,13 @@ void find_boundary(Domain& domain, const Settings& settings) {
   const Mesh& mesh = domain.mesh;
   Coverage coverage(domain);
   std::vector<bool> has_faces(mesh.side_sets.size());
-  const auto add_faces = [&](int set, const Condition& condition) {
-    for (const Side& side : mesh.side_sets[set].sides) {
-      domain.faces.push_back({side, set, static_cast<int>(domain.conditions.size())});
-    }
-    domain.conditions.push_back(condition);
-    has_faces[set] = true;
-  };
   const auto impose = [&](const Targets& targets, const Condition& condition) {
     for (const int set : mesh.find_side_sets(targets)) {
       coverage.cover(set, targets.place);
-      add_faces(set, condition);
+      for (const Side& side : mesh.side_sets[set].sides)
+        domain.faces.push_back({side, set, static_cast<int>(domain.conditions.size())});
+      domain.conditions.push_back(condition);
+      has_faces[set] = true;
     }
   };
   ranks::together([&] {
@@ -176,7 +190,8 @@ void find_boundary(Domain& domain, const Settings& settings) {
         for (const Side& side : mesh.side_sets[set].sides) {
           if (domain.owns(side)) coverage.find(side, set, forces.side_sets.place);
         }
-        add_faces(set, {.kind = Condition::Kind::watched});
+        add_watched_faces(domain, set);
+        has_faces[set] = true;
       }
     }
   });

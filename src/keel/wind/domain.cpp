@@ -104,7 +104,9 @@ Domain::Domain(MeshSlab given, const Settings& settings) : slab(std::move(given)
 
   Chunk chunk(slab);
   transform(*this, chunk, settings.transformations);
-  fates.leaders = find_leaders(slab, chunk, settings.periodic);
+  Periodicity periodicity = find_periodicity(slab, chunk, settings.periodic);
+  fates.leaders = std::move(periodicity.leaders);
+  periods = std::move(periodicity.periods);
   fates.owners = partition(slab, chunk, fates.leaders);
   used_nodes =
       ranks::sum(slab.nodes() - std::count(fates.leaders.begin(), fates.leaders.end(), -1));

@@ -18,6 +18,7 @@ struct Domain : Share {
 
   MeshSlab slab;  ///< What this rank reads and writes of the mesh.
   NodeFates fates;
+  std::vector<Vec3> periods;        ///< Of each periodic pair.
   std::vector<Vec3> untransformed;  ///< The slab's coordinates as read, if is_transformed.
   bool is_transformed = false;
   Index used_nodes = 0;  ///< Of the whole mesh.

@@ -1,6 +1,7 @@
 // Text files of errors and of forces.
 #include <fmt/format.h>
 
+#include "keel/wind/overlap.hpp"
 #include "keel/wind/series.hpp"
 
 namespace keel::wind {
@@ -57,6 +58,7 @@ class SurfaceForces {
       : solver_(context.solver),
         centre_(settings.centre),
         side_sets_("side sets", context.domain.mesh.find_side_sets(settings.side_sets)),
+        overlap_(context.domain, download(side_sets_.view())),
         file_(context.row_files.add(
             context, settings.file.name,
             fmt::format("{:>18}\n",
@@ -66,9 +68,9 @@ class SurfaceForces {
 
   void write() {
     if (!solver_.state().has_stepped) return;
-    const Index patches = solver_.dual().patch_places().owned;
-    const Totals totals = solver_.total({patches, patches * bytes_of<Patch>},
-                                        ForceTerm{solver_.snapshot(), side_sets_.view(), centre_});
+    Totals totals = total_over(solver_.dual().view().patches);
+    if (!overlap_.is_empty())
+      totals.sums -= total_over(overlap_.patches(solver_.dual().poses())).sums;
     std::vector<double> row{solver_.state().time};
     for (const Vec3& sum : {totals.sums.x, totals.sums.y, totals.sums.z})
       row.insert(row.end(), {sum.x, sum.y, sum.z});
@@ -77,9 +79,15 @@ class SurfaceForces {
   }
 
  private:
+  Totals total_over(View<const Patch> patches) {
+    return solver_.total({patches.size(), patches.size() * bytes_of<Patch>},
+                         ForceTerm{solver_.snapshot(), patches, side_sets_.view(), centre_});
+  }
+
   Solver& solver_;
   Vec3 centre_;
   Buffer<int> side_sets_;
+  Overlap overlap_;
   RowFiles::File& file_;
 };
 

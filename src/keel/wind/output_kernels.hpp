@@ -31,8 +31,9 @@ struct Snapshot {
   };
 
   KEEL_INLINE Load load_on(const Patch& patch) const {
+    const Condition& condition = dual.conditions[patch.condition];
     const bool is_modelled =
-        dual.conditions[patch.condition].kind == Condition::Kind::modelled_wall;
+        condition.kind == Condition::Kind::modelled_wall || condition.watches_modelled_wall;
     const double viscosity =
         fluid.viscosity + (is_modelled ? 0 : eddy_viscosity.load_or(patch.point, 0));
     const Mat3 gradient = velocity_gradient[patch.point];
@@ -201,11 +202,12 @@ struct CourantTerm {
 /// The forces of pressure and viscosity, and their moment; the greatest y+, and the least negated.
 struct ForceTerm {
   Snapshot state;
+  View<const Patch> patches;
   View<const int> side_sets;
   Vec3 centre;
 
   KEEL_HD Totals operator()(Index number) const {
-    const Patch patch = state.dual.patches[number];
+    const Patch patch = patches[number];
     bool is_chosen = false;
     for (Index s = 0; s < side_sets.size(); ++s)
       is_chosen = is_chosen || side_sets[s] == patch.side_set;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "keel/runtime/launch.hpp"
 #include "keel/runtime/stopwatch.hpp"
 
@@ -31,6 +33,23 @@ Trees boxes_of_ranks(const Domain& domain, int grids) {
   std::vector<std::vector<Trees::Item>> items(grids);
   for (const Box& box : ranks::gather(own)) items[box.grid].push_back(box.item);
   return Trees(std::move(items));
+}
+
+/// The ways from a point to itself and to its nearest periodic images.
+std::vector<Vec3> shifts_of(std::vector<Vec3> periods) {
+  std::ranges::stable_sort(periods, {}, [](const Vec3& period) { return length(period); });
+  std::vector<Vec3> shifts{{}};
+  std::vector<Vec3> axes;
+  for (const Vec3& period : periods) {
+    // Several grids, or parts of one, may be periodic in the same direction.
+    Vec3 rest = period;
+    for (const Vec3& axis : axes) rest = tangential(rest, axis);
+    if (length(rest) <= 1e-3 * length(period)) continue;
+    axes.push_back(unit(rest));
+    for (const Vec3& shift : std::vector(shifts))
+      shifts.insert(shifts.end(), {shift + period, shift - period});
+  }
+  return shifts;
 }
 
 Index total_of(const std::vector<Index>& counts) {
@@ -64,8 +83,10 @@ Overset::Overset(const Settings& settings, const Domain& domain, const Halo& hal
   }
   outer_sides_ = SurfaceSearch(domain, domain.grid_of_block, grids, outer);
   cutting_walls_ = SurfaceSearch(domain, domain.grid_of_block, grids, cutting);
-  if (settings.solves(wall_distance))
+  if (settings.solves(wall_distance)) {
     all_walls_ = SurfaceSearch(domain, domain.grid_of_block, grids, walls);
+    shifts_.assign(shifts_of(domain.periods));
+  }
   find_sites(domain, cutting, outer);
 }
 
@@ -253,8 +274,8 @@ void Overset::interpolate(Columns& field) const {
 
 void Overset::measure_wall_distance(In<Vec3> positions, Field<double>& distance) const {
   const Index count = distance.places().owned;
-  for_each({count, 32 * count},
-           MeasureWallDistance{all_walls_.view(), poses_.view(), positions, distance});
+  for_each({count, 32 * count}, MeasureWallDistance{all_walls_.view(), poses_.view(),
+                                                    shifts_.view(), positions, distance});
 }
 
 }  // namespace keel::wind

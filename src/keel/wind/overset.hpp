@@ -22,7 +22,7 @@ class Overset {
   /// Sets the fringes of a field whose ghosts are filled.
   void interpolate(Columns& field) const;
 
-  /// The distance to the nearest wall of any grid.
+  /// The distance to the nearest wall of any grid, or periodic image of one.
   void measure_wall_distance(In<Vec3> positions, Field<double>& distance) const;
 
   /// 1 where the flow is solved, 0 in a hole and -1 on a fringe.
@@ -65,6 +65,7 @@ class Overset {
   SurfaceSearch outer_sides_;
   SurfaceSearch cutting_walls_;
   SurfaceSearch all_walls_;
+  Buffer<Vec3> shifts_{"periodic shifts"};
   Buffer<Site> sites_{"overset sites"};
   Field<double> iblank_;
   Field<double> outer_layer_{iblank_.like()};

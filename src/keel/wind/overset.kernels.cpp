@@ -1,4 +1,5 @@
 #include "keel/runtime/kernel.hpp"
+#include "keel/wind/overlap_kernels.hpp"
 #include "keel/wind/overset_kernels.hpp"
 
 using namespace keel::wind;
@@ -16,3 +17,4 @@ KEEL_KERNEL(ListReceivers);
 KEEL_KERNEL(ListStencils);
 KEEL_KERNEL(Interpolate);
 KEEL_KERNEL(MeasureWallDistance);
+KEEL_KERNEL(MeasureOverlap);

@@ -341,15 +341,15 @@ struct Interpolate {
 struct MeasureWallDistance {
   Surfaces walls;
   View<const Pose> poses;
+  View<const Vec3> shifts;  ///< To a point's periodic images, after one of zero.
   In<Vec3> position;
   Out<double> distance;
 
   KEEL_HD void operator()(Index point) const {
     double least2 = 1e60;
-    for (int grid = 0; grid < walls.forest.groups(); ++grid) {
-      if (walls.forest.is_empty(grid)) continue;
-      const Vec3 at = poses[grid].at_rest(position[point]);
-      least2 = walls.least2(grid, at, min(least2, walls.guess2(grid, at)));
+    for (Index image = 0; image < shifts.size(); ++image) {
+      for (int grid = 0; grid < walls.forest.groups(); ++grid)
+        least2 = walls.nearest2(grid, poses[grid].at_rest(position[point] + shifts[image]), least2);
     }
     distance.store(point, sqrt(least2));
   }

@@ -80,8 +80,8 @@ struct Images {
   std::vector<int> images;
 };
 
-/// Adds each node of a pair's second side set, with its image on the first.
-void add_images(const MeshSlab& slab, const Chunk& chunk, const PeriodicPair& pair, Images& all) {
+/// Adds each node of a pair's second side set, with its image on the first. Returns the period.
+Vec3 add_images(const MeshSlab& slab, const Chunk& chunk, const PeriodicPair& pair, Images& all) {
   const Place& place = pair.side_sets.place;
   const std::vector<int> sets = slab.find_side_sets(pair.side_sets);
   if (sets.size() != 2)
@@ -123,14 +123,17 @@ void add_images(const MeshSlab& slab, const Chunk& chunk, const PeriodicPair& pa
   require_images([&](std::size_t i) { return takers[i] == 1; });
   all.nodes.insert(all.nodes.end(), second.begin(), second.end());
   all.images.insert(all.images.end(), images.begin(), images.end());
+  return shift;
 }
 
 }  // namespace
 
-std::vector<int> find_leaders(const MeshSlab& slab, const Chunk& chunk,
-                              const std::vector<PeriodicPair>& pairs) {
+Periodicity find_periodicity(const MeshSlab& slab, const Chunk& chunk,
+                             const std::vector<PeriodicPair>& pairs) {
   Images all;
-  for (const PeriodicPair& pair : pairs) add_images(slab, chunk, pair, all);
+  std::vector<Vec3> periods;
+  periods.reserve(pairs.size());
+  for (const PeriodicPair& pair : pairs) periods.push_back(add_images(slab, chunk, pair, all));
 
   // Of a set of images, the one on the fewest second side sets leads. Its label spreads to the
   // rest.
@@ -148,7 +151,7 @@ std::vector<int> find_leaders(const MeshSlab& slab, const Chunk& chunk,
     for (std::size_t i = 0; i < of_images.size(); ++i) lower(all.nodes[i], of_images[i]);
     homes.push(picked(labels, all.nodes), lower);
   }
-  return mapped(labels, [&](Index label) { return static_cast<int>(label % demotion); });
+  return {mapped(labels, [&](Index label) { return static_cast<int>(label % demotion); }), periods};
 }
 
 }  // namespace keel::wind

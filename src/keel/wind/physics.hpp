@@ -86,6 +86,7 @@ struct Condition {
   enum class Kind { none, watched, inflow, open, wall, modelled_wall, symmetry };
 
   Kind kind = Kind::none;
+  bool watches_modelled_wall = false;
   UserFunction velocity;
   double pressure = 0;
   Array<double, scalar_count> scalars{};

@@ -20,6 +20,19 @@ struct TreeNode {
         Vec3{});
     return dot(gap, gap);
   }
+
+  /// Whether a line meets the box within `reach` of a position, either way.
+  KEEL_INLINE bool is_on_line(const Vec3& position, const Vec3& direction, double reach) const {
+    double from = -reach;
+    double to = reach;
+    for (int c = 0; c < 3; ++c) {
+      const double first = (low[c] - position[c]) / direction[c];
+      const double second = (high[c] - position[c]) / direction[c];
+      from = max(from, min(first, second));
+      to = min(to, max(first, second));
+    }
+    return from <= to;
+  }
 };
 
 /// A tree for each group of items, in the frame where that group is at rest.
@@ -29,21 +42,30 @@ struct Forest {
 
   KEEL_INLINE int groups() const { return static_cast<int>(roots.size()) - 1; }
   KEEL_INLINE bool is_empty(int group) const { return roots[group] == roots[group + 1]; }
+  KEEL_INLINE bool reaches(int group, const Vec3& position, double reach2) const {
+    return !is_empty(group) && nodes[roots[group]].distance2(position) <= reach2;
+  }
   KEEL_INLINE bool encloses(int group, const Vec3& position) const {
-    return !is_empty(group) && nodes[roots[group]].distance2(position) <= 0;
+    return reaches(group, position, 0);
   }
 
-  /// Calls `visit(item)` for the items whose boxes are within `reach2`, which it may lower.
-  template <class Visit>
-  KEEL_INLINE void walk(int group, const Vec3& position, const double& reach2,
-                        const Visit& visit) const {
+  /// Calls `visit(item)` for the items whose boxes pass a test, as do all boxes around them.
+  template <class Test, class Visit>
+  KEEL_INLINE void walk(int group, const Test& test, const Visit& visit) const {
     const int end = roots[group + 1];
     for (int at = roots[group]; at < end;) {
       const TreeNode node = nodes[at];
-      const bool is_near = node.distance2(position) <= reach2;
-      if (is_near && node.item >= 0) visit(node.item);
-      at = is_near ? at + 1 : node.after;
+      const bool passes = test(node);
+      if (passes && node.item >= 0) visit(node.item);
+      at = passes ? at + 1 : node.after;
     }
+  }
+
+  /// The same for those within `reach2`, which `visit` may lower.
+  template <class Visit>
+  KEEL_INLINE void walk(int group, const Vec3& position, const double& reach2,
+                        const Visit& visit) const {
+    walk(group, [&](const TreeNode& node) { return node.distance2(position) <= reach2; }, visit);
   }
 
   /// An item that is likely to be near, to begin a search with.
@@ -102,6 +124,17 @@ struct Cells {
 struct Triangle {
   Vec3 a, b, c;
 
+  /// Outward, of any length.
+  KEEL_INLINE Vec3 normal() const {
+    return dot(b - a, b - a) == 0 ? cross(c - a, {0, 0, 1}) : cross(b - a, c - a);
+  }
+
+  /// Either way along a unit vector. Infinite if that line misses it.
+  KEEL_INLINE double distance_along(const Vec3& position, const Vec3& direction) const {
+    const double way = dot(a - position, normal()) / dot(direction, normal());
+    return distance2(position + way * direction) <= 1e-12 * dot(c - a, c - a) ? abs(way) : HUGE_VAL;
+  }
+
   KEEL_INLINE double distance2(const Vec3& position) const {
     const Vec3 normal = cross(b - a, c - a);
     const auto is_within = [&](const Vec3& from, const Vec3& to) {
@@ -135,6 +168,12 @@ struct Surfaces {
     forest.walk(group, position, most2,
                 [&](int number) { most2 = min(most2, triangles[number].distance2(position)); });
     return most2;
+  }
+
+  /// The same, for any group and however large `most2` is.
+  KEEL_INLINE double nearest2(int group, const Vec3& position, double most2) const {
+    if (!forest.reaches(group, position, most2)) return most2;
+    return least2(group, position, min(most2, guess2(group, position)));
   }
 };
 

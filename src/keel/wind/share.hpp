@@ -43,9 +43,14 @@ struct Share {
   std::vector<Ghost> ghosts;
 };
 
-/// For each node of this rank's slab, its leader. Throws an Error if a pair does not match.
-std::vector<int> find_leaders(const MeshSlab& slab, const Chunk& chunk,
-                              const std::vector<PeriodicPair>& pairs);
+struct Periodicity {
+  std::vector<int> leaders;   ///< For each node of this rank's slab.
+  std::vector<Vec3> periods;  ///< For each pair.
+};
+
+/// Throws an Error if a pair does not match.
+Periodicity find_periodicity(const MeshSlab& slab, const Chunk& chunk,
+                             const std::vector<PeriodicPair>& pairs);
 
 /// A rank must own so many.
 inline constexpr int least_points_per_rank = 8;
