@@ -70,6 +70,35 @@ TEST(WallModel, GivesTheForceAndShearThatItApplies) {
   EXPECT_NEAR(force[4] / (500 * 500), stress, 1e-3 * stress);
 }
 
+TEST(WallModel, TakesEachOversetGridsWindAtItsOwnHeight) {
+  const Folder folder;
+  run_wind(
+      folder, wind_example("boundary_layer"),
+      uniform_wind("[0, 0, 300, 1]") +
+          Words{steps(0), in_realm("output.output_variables=[tau_wall]"),
+                in_realm("mesh=generated:10x10x8|bbox:0,0,0,500,500,400|sideset:xXyYzZ|names:west,"
+                         "east,south,north,ground,top"
+                         "|and:10x10x20|bbox:130,130,0,370,370,200|block:patch|sideset:zxXyYZ|"
+                         "names:ground,rim,rim,rim,rim,rim"),
+                in_realm("material_properties.target_name=all_blocks"),
+                in_realm("initial_conditions.0.target_name=all_blocks"),
+                in_realm("initial_conditions.1={target_name: all_blocks, user_function_name: "
+                         "{velocity: wind_energy_power_law}, "
+                         "user_function_parameters: {velocity: [2, 0, 50, 0.2, 8, 0, 0, 0, 99]}}"),
+                in_realm("equation_systems.decoupled_overset_solve=yes"),
+                in_realm("boundary_conditions.4={overset_boundary_condition: o, overset_user_data: "
+                         "{mesh_group: "
+                         "[{mesh_parts: patch, ovset_parts: rim}, {mesh_parts: block_1}]}}")});
+  const Numbers stress = nodal(folder / "boundary_layer.e", "tau_wall");
+  const auto by_log_law = [](double height) {
+    return 1.2 * std::pow(0.41 * 8 * std::pow(height / 50, 0.2) / std::log(height / 0.1), 2);
+  };
+
+  EXPECT_EQ(statistic(folder, "heights").size(), 9U);
+  EXPECT_NEAR(stress[0] / by_log_law(50), 1, 0.01);
+  EXPECT_NEAR(stress[11 * 11 * 9 + 5 * 11 + 5] / by_log_law(10), 1, 1e-6);
+}
+
 TEST(BoundaryLayer, GainsTheHeatThatTheGroundGives) {
   const Folder folder;
   run_wind(

@@ -109,22 +109,51 @@ TEST(Overlap, OfTwoMeshesOfACurvedWallIsLeftToTheFiner) {
   EXPECT_LT(largest_difference(last_loads(folder, 0), last_loads(folder, 1)), 1e-7);
 }
 
-TEST(Overlap, IsNotSeenInTheGroundBeneathABody) {
-  const Folder folder;
-  // The faces are far wider than the body is high.
-  run_wind(
-      folder, ground_deck(folder),
-      forces_on({"ground, patch", "ground", "patch"}) +
-          Words{steps(1),
-                in_realm("mesh=generated:36x30x1|bbox:-3,-2.5,0,3,2.5,40|block:far|sideset:"
-                         "xXyYzZ|names:in,out,ground,sides,sides,sides"
-                         "|and:12x32x1|bbox:0,0,0,1,1,40|ring:0.5,2|block:near|sideset:xXzZ"
-                         "|names:patch,rim,sides,sides"),
-                in_realm("boundary_conditions.3.overset_user_data.mesh_group.1.wall_parts=patch")});
-  Numbers sum = last_loads(folder, 1);
-  for (std::size_t c = 0; c < sum.size(); ++c) sum[c] += last_loads(folder, 2)[c];
+TEST(Overlap, LeavesTheRoofOfABlockAndNotTheGroundBeneathIt) {
+  // The faces are wider than the block is high. One background is finer than the block's grid.
+  for (const int cells : {41, 55}) {
+    const Folder folder;
+    run_wind(
+        folder, ground_deck(folder),
+        forces_on({"ground, patch, block"}) +
+            Words{
+                steps(1),
+                in_realm(fmt::format("mesh=generated:{}x23x1|bbox:0,0,0,6,3,2|block:far|sideset:"
+                                     "xXyYzZ|names:in,out,ground,sides,sides,sides"
+                                     "|and:8x4x1|bbox:1.5,0,0,2.5,0.5,2|block:near|sideset:xXyzZ|"
+                                     "names:rim,block,patch,sides,sides"
+                                     "|joined:8x8x1|bbox:1.5,0.5,0,2.5,1.5,2|block:near|sideset:"
+                                     "xYzZ|names:rim,rim,sides,sides"
+                                     "|joined:8x8x1|bbox:2.5,0.5,0,3.5,1.5,2|block:near|sideset:"
+                                     "yYzZ|names:block,rim,sides,sides"
+                                     "|joined:8x8x1|bbox:3.5,0.5,0,4.5,1.5,2|block:near|sideset:"
+                                     "XYzZ|names:rim,rim,sides,sides"
+                                     "|joined:8x4x1|bbox:3.5,0,0,4.5,0.5,2|block:near|sideset:"
+                                     "xXyzZ|names:block,rim,patch,sides,sides",
+                                     cells)),
+                in_realm("initial_conditions.0.value.velocity=[0, 0]"),
+                in_realm("boundary_conditions.0.inflow_user_data.velocity=[0, 0]"),
+                in_realm("boundary_conditions.2.target_name=[ground, patch, block, sides]"),
+                in_realm("boundary_conditions.3.overset_user_data.mesh_group.1.wall_parts=block")});
 
-  EXPECT_LT(largest_difference(last_loads(folder, 0), sum), 1e-5);
+    EXPECT_NEAR(last_loads(folder, 0)[pressure_along_y], -3 * 6 * 2, 0.02) << cells;
+  }
+}
+
+TEST(Overlap, OfTwoSideSetsStaysWithTheirBlockWhenAnotherTurns) {
+  const Folder folder;
+  run_wind(
+      folder, channel_deck(folder),
+      forces_on({"bottom", "bottom, again"}) +
+          Words{
+              in_realm(
+                  "mesh=generated:24x8|bbox:0,0,3,1|sideset:xXyYy|names:left,right,bottom,top,again"
+                  "|and:4x4|bbox:5,0,6,1|block:drum|sideset:xXyY|names:top,top,top,top"),
+              in_realm("mesh_motion.0={mesh_parts: drum, motion: [{type: rotation, omega: 3, axis: "
+                       "[0, 0, 1]}]}")});
+
+  EXPECT_GT(last_loads(folder, 0)[friction_along_x], 1);
+  EXPECT_LT(largest_difference(last_loads(folder, 0), last_loads(folder, 1)), 1e-6);
 }
 
 TEST(Overlap, OfTwoSideSetsOfAModelledWallHasTheModelsForceOnce) {

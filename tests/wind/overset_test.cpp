@@ -89,6 +89,30 @@ TEST(Overset, LeavesHolesOutOfNorms) {
   EXPECT_EQ(row[row.size() - 4], std::ssize(iblank) - holes);
 }
 
+TEST(Overset, ProbesTheAverageOfAFixedPlaceWithinATurningGrid) {
+  const Folder folder;
+  run_wind(
+      folder, wind_example("cylinder"),
+      small_cylinder() +
+          Words{steps(40), in_realm("output.output_frequency=0"), "linear_solvers.0.tolerance=1e-6",
+                in_realm("turbulence_averaging.specifications.0={name: a, "
+                         "reynolds_averaged_variables: [velocity]}"),
+                in_realm("data_probes={output_frequency: 1, specifications: [{output_variables: "
+                         "[{field_name: velocity}, {field_name: velocity_ra_a}], "
+                         "line_of_site_specifications: "
+                         "[{name: p, number_of_points: 2, tail_coordinates: [0.55, 0], "
+                         "tip_coordinates: [1, 0]}]}]}")});
+  const std::vector<Numbers> rows = table_in(folder / "p_0.dat");
+  double mean = 0;
+  for (std::size_t n = 1; n < rows.size(); n += 2) mean += rows[n][3] / 40;
+
+  ASSERT_EQ(rows.size(), 80U);
+  EXPECT_NEAR(rows[79][5], mean, 0.03);
+  // Beside the body the background has a hole.
+  EXPECT_TRUE(std::isfinite(rows[78][3]));
+  EXPECT_TRUE(std::isnan(rows[78][5]));
+}
+
 TEST(Overset, StaysStableWithAnOddNumberOfIterations) {
   const Numbers norms =
       run_wind(Folder(), wind_example("cylinder"),

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 namespace keel::wind {
@@ -11,14 +12,32 @@ double rounded_height(const Domain& domain, int point) {
   return std::round(domain.positions[point].z * 1e6) / 1e6;
 }
 
+/// This rank's points that make up the planes: on overset grids, those of the widest. A plane that
+/// only a patch has would say nothing of the whole layer.
+std::vector<int> points_of_planes(const Settings& settings, const Domain& domain) {
+  const auto grid_of = [&](int point) { return domain.grid_of_block[domain.block_of(point)]; };
+  std::vector<int> points(domain.owned);
+  std::iota(points.begin(), points.end(), 0);
+  if (settings.overset.grids.empty()) return points;
+  std::vector<std::vector<Vec3>> positions(settings.overset.grids.size());
+  for (const int point : points) positions[grid_of(point)].push_back(domain.positions[point]);
+  const std::vector<double> widths = mapped(positions, [](const std::vector<Vec3>& of_grid) {
+    const auto [low, high] = bounds_of_all(of_grid);
+    return high.x - low.x + high.y - low.y;
+  });
+  const Index widest = std::ranges::max_element(widths) - widths.begin();
+  std::erase_if(points, [&](int point) { return grid_of(point) != widest; });
+  return points;
+}
+
 }  // namespace
 
 std::vector<double> plane_heights(const Settings& settings, const Domain& domain) {
   constexpr std::size_t most_planes = 10'000;
   if (!settings.boundary_layer.has_statistics) return {};
   std::set<double> heights;
-  for (int point = 0; point < domain.owned && heights.size() <= most_planes; ++point) {
-    heights.insert(rounded_height(domain, point));
+  for (const int point : points_of_planes(settings, domain)) {
+    if (heights.size() <= most_planes) heights.insert(rounded_height(domain, point));
   }
   for (const double height : ranks::gather(std::vector(heights.begin(), heights.end())))
     heights.insert(height);
@@ -53,9 +72,10 @@ Atmosphere::Atmosphere(const Settings& settings, const Domain& domain, const Dua
 
 void Atmosphere::find_planes(const Domain& domain) {
   const Index longest_run = max<Index>(1024, domain.owned / 2048);
+  const std::vector<int> points = points_of_planes(settings_, domain);
   const Rows<int> planes =
       sort_into_rows<int>(static_cast<int>(heights_.size()), [&](const auto& put) {
-        for (int local = 0; local < domain.owned; ++local) {
+        for (const int local : points) {
           const auto plane =
               std::lower_bound(heights_.begin(), heights_.end(), rounded_height(domain, local));
           put(static_cast<int>(plane - heights_.begin()), local);
@@ -154,6 +174,7 @@ void Atmosphere::apply_wall_model() {
   Surface surface{heating[0], heating[1], std::clamp(heating[2] - 1, 0.0, 1.0)};
   if (layer.wall_model->uses_plane_means) {
     const PlaneSums& first = means_.latest[1];
+    surface.mean_height = heights_[1];
     surface.mean_velocity = {first[Slot::velocity], first[Slot::velocity + 1],
                              first[Slot::velocity + 2]};
     surface.mean_speed = first[Slot::speed];

@@ -10,6 +10,7 @@ struct Surface {
   double flux;  ///< In K m/s.
   double temperature;
   double temperature_share;  ///< 0 if the flux is given, and 1 if the temperature is.
+  double mean_height;
   Vec3 mean_velocity;
   double mean_speed;
   double mean_temperature;
@@ -83,7 +84,10 @@ struct ApplyWallModel {
           tangential(velocity[above] - dual.velocity_on(patch, condition, time), normal);
       const double air =
           enthalpy.empty() ? surface.temperature : fluid.temperature_at(enthalpy[above]);
-      const bool is_planar = model.uses_plane_means;
+      // The means are of no use to a wall whose first nodes are at another height.
+      const bool is_planar =
+          model.uses_plane_means &&
+          abs(dual.position[above].z - surface.mean_height) < 0.01 * patch.height;
       const Vec3 mean_wind = is_planar ? tangential(surface.mean_velocity, normal) : wind;
       const double mean_air = is_planar && !enthalpy.empty() ? surface.mean_temperature : air;
       const SimilarityLaw law{model, patch.height,

@@ -58,7 +58,7 @@ class SurfaceForces {
       : solver_(context.solver),
         centre_(settings.centre),
         side_sets_("side sets", context.domain.mesh.find_side_sets(settings.side_sets)),
-        overlap_(context.domain, download(side_sets_.view())),
+        overlap_(context.domain, context.job.settings.overset, download(side_sets_.view())),
         file_(context.row_files.add(
             context, settings.file.name,
             fmt::format("{:>18}\n",

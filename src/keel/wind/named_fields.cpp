@@ -84,6 +84,12 @@ int NamedFields::width_of(const std::string& name) const {
   return recipes_.contains(name) ? recipes_.at(name).width : 0;
 }
 
+bool NamedFields::is_average(const std::string& name) const {
+  const Derived kind = recipes_.at(name).kind;
+  return averages_.contains(name) || kind == Derived::resolved_ke ||
+         kind == Derived::reynolds_stress || kind == Derived::resolved_stress;
+}
+
 std::vector<std::string> NamedFields::names() const {
   std::vector<std::string> all;
   all.reserve(recipes_.size());

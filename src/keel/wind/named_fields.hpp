@@ -14,6 +14,7 @@ class NamedFields {
 
   /// 0 if the run has no such field.
   int width_of(const std::string& name) const;
+  bool is_average(const std::string& name) const;
   std::vector<std::string> names() const;
 
   /// With its ghosts. A derived one is made afresh. Collective.

@@ -245,6 +245,7 @@ struct Sighting {
 
 struct LocateProbes {
   Cells cells;
+  View<const int> bodies;  ///< Those to look in.
   View<const Pose> poses;
   In<double> iblank;
   View<const Vec3> positions;
@@ -252,7 +253,8 @@ struct LocateProbes {
 
   KEEL_HD void operator()(Index probe) const {
     Sighting best{{}, HUGE_VAL};
-    for (int body = 0; body < cells.forest.groups(); ++body) {
+    for (Index n = 0; n < bodies.size(); ++n) {
+      const int body = bodies[n];
       cells.for_each_around(body, poses[body].at_rest(positions[probe]),
                             [&](int cell, const Stencil& stencil) {
                               bool has_hole = false;

@@ -7,11 +7,11 @@
 namespace keel::wind {
 
 /// What a sum over some side sets counts once too often: faces that an earlier one has too, and
-/// walls that a finer overset grid has too.
+/// walls on which another overset grid has its wall or its body.
 class Overlap {
  public:
   /// Collective.
-  Overlap(const Domain& domain, const std::vector<int>& side_sets);
+  Overlap(const Domain& domain, const OversetSettings& overset, const std::vector<int>& side_sets);
 
   /// Whether no rank can have any.
   bool is_empty() const { return is_empty_; }
@@ -20,13 +20,13 @@ class Overlap {
   View<const Patch> patches(const std::vector<Pose>& poses);
 
  private:
-  std::vector<int> body_of_grid_;
   SurfaceSearch walls_;
+  SurfaceSearch cutting_walls_;
+  Buffer<int> body_of_grid_{"bodies of grids"};
   Buffer<FacePart> parts_{"parts of faces"};
-  Buffer<Pose> poses_{"poses of grids"};
+  Buffer<Pose> poses_{"poses"};
   Buffer<Patch> patches_{"overlap of walls"};
   bool is_empty_ = true;
-  bool is_known_ = false;
 };
 
 }  // namespace keel::wind

@@ -62,15 +62,27 @@ class Probes {
            samples_by(state.time) > samples_by(state.time - state.step.dt);
   }
 
+  /// A time average moves with its nodes, so only a grid at rest has the one of a fixed place.
+  std::vector<int> bodies_that_have(const std::string& field) const {
+    const std::vector<Body>& all = context_.job.settings.bodies;
+    std::vector<int> bodies{0};
+    for (int n = 0; n < std::ssize(all); ++n) {
+      if (all[n].movements.empty() || !context_.fields.is_average(field)) bodies.push_back(n + 1);
+    }
+    return bodies;
+  }
+
   /// Returns the probes that are this rank's to sample.
-  std::vector<int> locate(const ProbeSettings::Set& set) {
+  std::vector<int> locate(const ProbeSettings::Set& set, const std::vector<int>& bodies) {
     const Dual& dual = context_.solver.dual();
     const Index count = std::ssize(set.positions);
     positions_.assign(set.positions);
+    bodies_.assign(bodies);
     poses_.assign(dual.poses());
     sightings_.reset(count);
-    for_each({count, count * 1000}, LocateProbes{search_.view(), poses_.view(), dual.iblank(),
-                                                 positions_.view(), sightings_.view()});
+    for_each({count, count * 1000},
+             LocateProbes{search_.view(), bodies_.view(), poses_.view(), dual.iblank(),
+                          positions_.view(), sightings_.view()});
     // The finest cell wins, and among equals the highest rank's.
     constexpr int rank_bits = 24;
     std::vector<Counter> bids;
@@ -89,42 +101,60 @@ class Probes {
     return own;
   }
 
-  /// The values of the probes that each rank has located, in the order of the ranks.
-  std::vector<double> sample(const Columns& field, int column, const std::vector<int>& own) {
+  /// A value for each probe, of which each rank samples its own. `located` lists those in the order
+  /// of the ranks.
+  std::vector<double> sample(const Columns& field, int column, const std::vector<int>& own,
+                             const std::vector<int>& located) {
     values_.reset(sightings_.size());
     for_each({values_.size(), values_.size() * 200},
              SampleProbes{sightings_.view(), field.in(), column, values_.view()});
-    return ranks::gather(picked(download(values_.view()), own));
+    const std::vector<double> found = ranks::gather(picked(download(values_.view()), own));
+    std::vector<double> values(sightings_.size(), NAN);
+    for (std::size_t i = 0; i < located.size(); ++i) values[located[i]] = found[i];
+    return values;
+  }
+
+  std::vector<std::vector<double>> sample_fields(const ProbeSettings::Set& set, Series& series) {
+    std::vector<std::vector<double>> columns;
+    std::vector<int> bodies;
+    std::vector<int> own;
+    std::vector<int> located;
+    for (const std::string& name : set.fields) {
+      if (const std::vector<int> wanted = bodies_that_have(name); wanted != bodies) {
+        bodies = wanted;
+        own = locate(set, bodies);
+        located = ranks::gather(own);
+      }
+      const auto field = context_.fields.get(name);
+      for (const auto& [component, column] : component_names(name, field->width(), dimensions_))
+        columns.push_back(sample(*field, column, own, located));
+      if (located.size() == set.positions.size() || std::exchange(series.has_warned, true))
+        continue;
+      const auto lost =
+          std::ranges::find_if(columns.back(), [](double v) { return std::isnan(v); });
+      say(
+          fmt::format("keel: warning: some probes of {} are outside the fluid{}, and read nan; the "
+                      "first is at {}.",
+                      set.name,
+                      bodies.size() > context_.job.settings.bodies.size()
+                          ? ""
+                          : " of the grids at rest, which have the averages",
+                      format_position(set.positions[lost - columns.back().begin()])));
+    }
+    return columns;
   }
 
   void write_set(const ProbeSettings::Set& set, Series& series) {
-    const std::vector<int> own = locate(set);
-    std::vector<int> places(set.positions.size(), -1);
-    for (int place = 0; const int probe : ranks::gather(own)) places[probe] = place++;
-    const auto lost = std::find(places.begin(), places.end(), -1);
-    if (lost != places.end() && !std::exchange(series.has_warned, true)) {
-      say(
-          fmt::format("keel: warning: some probes of {} are outside the fluid, and read nan; the "
-                      "first is at {}.",
-                      set.name, format_position(set.positions[lost - places.begin()])));
-    }
-    std::vector<std::vector<double>> columns;
-    for (const std::string& name : set.fields) {
-      const auto field = context_.fields.get(name);
-      for (const auto& [component, column] : component_names(name, field->width(), dimensions_)) {
-        columns.push_back(sample(*field, column, own));
-      }
-    }
+    const std::vector<std::vector<double>> columns = sample_fields(set, series);
     const State& state = context_.solver.state();
     std::string rows;
-    for (Index i = 0; i < std::ssize(places) && ranks::is_root(); ++i) {
+    for (Index i = 0; i < std::ssize(set.positions) && ranks::is_root(); ++i) {
       rows += series.line != nullptr ? fmt::format("{:.10g}", state.time)
                                      : fmt::format("{} {} {}", i / set.columns / set.rows,
                                                    i / set.columns % set.rows, i % set.columns);
       for (int axis = 0; axis < dimensions_; ++axis)
         rows += fmt::format(" {:.10g}", set.positions[i][axis]);
-      for (const std::vector<double>& column : columns)
-        rows += fmt::format(" {:.10g}", places[i] < 0 ? NAN : column[places[i]]);
+      for (const std::vector<double>& column : columns) rows += fmt::format(" {:.10g}", column[i]);
       rows += '\n';
     }
     if (series.line != nullptr) return series.line->append(rows);
@@ -140,6 +170,7 @@ class Probes {
   CellSearch search_;
   std::vector<Series> series_;
   Buffer<Vec3> positions_{"probe positions"};
+  Buffer<int> bodies_{"bodies"};
   Buffer<Pose> poses_{"poses"};
   Buffer<Sighting> sightings_{"probe cells"};
   Buffer<double> values_{"probe values"};

@@ -7,6 +7,12 @@
 
 namespace keel::wind {
 
+struct Segment {
+  Vec3 middle;
+  Vec3 direction;  ///< A unit vector.
+  double reach;    ///< Half its length.
+};
+
 /// The nodes of a tree are stored depth first, so a first child follows its parent.
 struct TreeNode {
   Array<float, 3> low;
@@ -21,13 +27,12 @@ struct TreeNode {
     return dot(gap, gap);
   }
 
-  /// Whether a line meets the box within `reach` of a position, either way.
-  KEEL_INLINE bool is_on_line(const Vec3& position, const Vec3& direction, double reach) const {
-    double from = -reach;
-    double to = reach;
+  KEEL_INLINE bool meets(const Segment& segment) const {
+    double from = -segment.reach;
+    double to = segment.reach;
     for (int c = 0; c < 3; ++c) {
-      const double first = (low[c] - position[c]) / direction[c];
-      const double second = (high[c] - position[c]) / direction[c];
+      const double first = (low[c] - segment.middle[c]) / segment.direction[c];
+      const double second = (high[c] - segment.middle[c]) / segment.direction[c];
       from = max(from, min(first, second));
       to = min(to, max(first, second));
     }
@@ -124,15 +129,16 @@ struct Cells {
 struct Triangle {
   Vec3 a, b, c;
 
-  /// Outward, of any length.
-  KEEL_INLINE Vec3 normal() const {
-    return dot(b - a, b - a) == 0 ? cross(c - a, {0, 0, 1}) : cross(b - a, c - a);
-  }
-
-  /// Either way along a unit vector. Infinite if that line misses it.
-  KEEL_INLINE double distance_along(const Vec3& position, const Vec3& direction) const {
-    const double way = dot(a - position, normal()) / dot(direction, normal());
-    return distance2(position + way * direction) <= 1e-12 * dot(c - a, c - a) ? abs(way) : HUGE_VAL;
+  /// Whether a segment leaves the fluid through it, at so small an angle to its normal.
+  KEEL_INLINE bool is_left_by(const Segment& segment, double least_cosine) const {
+    const Vec3 normal =
+        unit(dot(b - a, b - a) == 0 ? cross(c - a, {0, 0, 1}) : cross(b - a, c - a));
+    const double cosine = dot(segment.direction, normal);
+    if (!(cosine > least_cosine)) return false;
+    const double way = dot(a - segment.middle, normal) / cosine;
+    const double slack = 1e-6 * length(c - a);
+    return abs(way) <= segment.reach + slack &&
+           distance2(segment.middle + way * segment.direction) <= slack * slack;
   }
 
   KEEL_INLINE double distance2(const Vec3& position) const {
@@ -174,6 +180,14 @@ struct Surfaces {
   KEEL_INLINE double nearest2(int group, const Vec3& position, double most2) const {
     if (!forest.reaches(group, position, most2)) return most2;
     return least2(group, position, min(most2, guess2(group, position)));
+  }
+
+  KEEL_INLINE bool is_left_by(int group, const Segment& segment, double least_cosine) const {
+    bool is_left = false;
+    forest.walk(
+        group, [&](const TreeNode& node) { return !is_left && node.meets(segment); },
+        [&](int number) { is_left = triangles[number].is_left_by(segment, least_cosine); });
+    return is_left;
   }
 };
 
