@@ -21,6 +21,7 @@ TEST(SpectralBenchmark, PassesItsCheckWithThePeersFlags) {
   EXPECT_EQ(strict.status, 4);
   EXPECT_EQ(count_of(strict.output, "med  (s):"), 3);
   EXPECT_THAT(refusal_of(folder, {"bench", "-t", "79", "-g", "O20"}), HasSubstr("cannot hold"));
+  EXPECT_THAT(refusal_of(folder, {"bench", "-l", "2000000", "-f", "0"}), HasSubstr("give 2000000"));
 }
 
 TEST(SpectralExample, FindsTheJetOfASolidBodyRotation) {

@@ -16,15 +16,13 @@ struct CallTimes {
 /// The median of five batches of about 10 ms.
 CallTimes time_calls(const std::function<void()>& call) {
   const auto per_call = [&](int calls, bool wait_for_each) {
-    wait_for_device();
-    ranks::barrier();
-    const Stopwatch watch;
-    for (int i = 0; i < calls; ++i) {
-      call();
-      if (wait_for_each) wait_for_device();
-    }
-    wait_for_device();
-    return ranks::max(watch.seconds()) / calls;
+    const auto batch = [&] {
+      for (int i = 0; i < calls; ++i) {
+        call();
+        if (wait_for_each) wait_for_device();
+      }
+    };
+    return seconds_of(batch) / calls;
   };
   per_call(1, false);
   const int calls = static_cast<int>(std::clamp(0.01 / per_call(2, false), 2.0, 5000.0));

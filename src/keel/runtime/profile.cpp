@@ -9,6 +9,7 @@
 
 #include "keel/runtime/launch.hpp"
 #include "keel/runtime/ranks.hpp"
+#include "keel/runtime/stopwatch.hpp"
 
 namespace keel {
 namespace {
@@ -30,6 +31,15 @@ void add_to_profile(const std::type_info& kernel, Index bytes, double seconds) {
   ++totals.launches;
   totals.bytes += static_cast<double>(bytes);
   totals.seconds += seconds;
+}
+
+double seconds_of(const std::function<void()>& work) {
+  wait_for_device();
+  ranks::barrier();
+  const Stopwatch watch;
+  work();
+  wait_for_device();
+  return ranks::max(watch.seconds());
 }
 
 std::string profile_report() {

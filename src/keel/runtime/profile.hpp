@@ -24,6 +24,9 @@ std::string profile_report();
 /// The bytes that the launches of all ranks have said they must move, since the start. Collective.
 double launched_bytes();
 
+/// The wall time of `work` and its kernels on the slowest rank. Collective.
+double seconds_of(const std::function<void()>& work);
+
 /// The most device memory that this rank holds at any moment of `work`.
 Index peak_device_bytes_during(const std::function<void()>& work);
 

@@ -122,8 +122,8 @@ class Benchmark {
     const int steps = options_.warm_up_steps + options_.steps;
     for (int step = 1; step <= steps; ++step) {
       const double bytes_before = launched_bytes();
-      const double inverse = timed([&] { transform_.inverse(spectra(), grids()); });
-      const double direct = timed([&] { transform_.direct(grids(), spectra()); });
+      const double inverse = seconds_of([&] { transform_.inverse(spectra(), grids()); });
+      const double direct = seconds_of([&] { transform_.direct(grids(), spectra()); });
       summary.set("bytes_per_step", launched_bytes() - bytes_before);
       if (step == 1) {
         summary.set("seconds_to_first_step", summary.seconds());
@@ -159,16 +159,6 @@ class Benchmark {
   Grids<Real> grids() const {
     return Grids<Real>::packed({grids_.memory, grid_fields_, nproma_}, levels_, scalars_,
                                options_.extras);
-  }
-
-  template <class Work>
-  static double timed(const Work& work) {
-    wait_for_device();
-    ranks::barrier();
-    const Stopwatch watch;
-    work();
-    wait_for_device();
-    return ranks::max(watch.seconds());
   }
 
   void add_noise(Real amplitude, bool from_zero) {
@@ -301,9 +291,11 @@ void run_benchmark(const BenchmarkOptions& options, Summary& summary) {
   summary.set("engine", std::string("spectral"));
   constexpr Index most_fields = 1 << 20;
   const Index scalars = Index{options.levels} * options.variables;
-  if (scalars + options.levels > most_fields || (options.scalars_only && scalars == 0)) {
-    throw Error(Status::bad_input, fmt::format("--nlev and --nfld give {} scalar fields", scalars),
-                fmt::format("Ask for 1 to {} fields.", most_fields));
+  const Index fields = scalars + (options.scalars_only ? 0 : options.levels);
+  if (fields == 0 || fields > most_fields) {
+    throw Error(Status::bad_input,
+                fmt::format("--nlev and --nfld give {} scalars and winds", fields),
+                fmt::format("Ask for 1 to {}.", most_fields));
   }
   const Grid grid =
       options.grid.empty() ? Grid::octahedral(options.truncation + 1) : grid_named(options.grid);
