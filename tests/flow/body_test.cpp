@@ -43,7 +43,7 @@ void expect_consistent(CutGrid& grid, CutGrid& other, const Int3& index, const C
 /// Also checks each cell against its neighbours.
 Measures measure(const Settings& settings) {
   const Domain& domain = settings.domain;
-  CutGrid grid(Body(settings.body, domain.dimensions), domain);
+  CutGrid grid(Body(settings.body, domain), domain);
   CutGrid other = grid;
   const double h = domain.spacing(0);
   const double volume = std::pow(h, domain.dimensions);
@@ -295,6 +295,46 @@ TEST(Stl, SaysHowAFileIsDamaged) {
               HasSubstr("a.stl:4: a vertex needs"));
   EXPECT_THAT(refusal("solid\nendsolid"), HasSubstr("no facets"));
   EXPECT_EQ(parse_stl(text + "\n" + text, "two.stl").size(), 24);
+}
+
+/// A square of side 0.6, turned so that its walls are oblique, from `bottom` to `top` along z.
+std::string prism_stl(double bottom, double top) {
+  return binary_stl(cube_facets(1, [=](const Real3& point) {
+    return Real3{0.24 * point[0] - 0.18 * point[1], 0.18 * point[0] + 0.24 * point[1],
+                 point[2] < 0 ? bottom : top};
+  }));
+}
+
+void expect_same(const Measures& found, const Measures& expected) {
+  EXPECT_NEAR(found.solid_volume, expected.solid_volume, 1e-12);
+  EXPECT_NEAR(found.wall, expected.wall, 1e-12);
+}
+
+TEST(Stl, KeepsItsOutlineWhereAnEndCapLiesInThePlaneOrInASide) {
+  for (const std::string& lines : {walls, walls + "eb2.stl_reverse_normal = 1", std::string()}) {
+    SCOPED_TRACE(lines);
+    const Measures flat = measure_stl(2, prism_stl(-1, 1), lines);
+    EXPECT_NEAR(std::min(flat.solid_volume, 1 - flat.solid_volume), 0.36, 0.004);
+    for (const auto& [bottom, top] : {std::pair{0.0, 1.0}, {-1.0, 0.0}, {1e-8, 1.0}})
+      expect_same(measure_stl(2, prism_stl(bottom, top), lines), flat);
+    for (const double half : {0.5, 0.4999999})
+      expect_same(measure_stl(3, prism_stl(-half, half), lines), flat);
+  }
+}
+
+TEST(CutCells, AreThoseOfALongerBodyWhereOneIsFlushWithTheSides) {
+  for (const std::string shape :
+       {"eb2.geom_type = cylinder eb2.cylinder_radius = 0.3 eb2.cylinder_direction = 2 "
+        "eb2.cylinder_center = 0.5 0.5 0.5 eb2.cylinder_height = {}",
+        "eb2.geom_type = box eb2.box_lo = 0.2 0.2 0 eb2.box_hi = 0.7 0.7 {}",
+        "eb2.geom_type = parser eb2.parser_function = "
+        "min(0.09 - (x - 0.5)^2 - (y - 0.5)^2, {0} - z, {0} + z - 1)"}) {
+    const auto with_top = [&](const std::string& top) {
+      return measure(3, 16, walls + fmt::format(fmt::runtime(shape), top));
+    };
+    expect_same(with_top("1"), with_top("2"));
+    expect_same(measure(2, 16, walls + fmt::format(fmt::runtime(shape), 1)), with_top("2"));
+  }
 }
 
 }  // namespace

@@ -14,8 +14,9 @@ namespace keel::flow {
 using namespace vectors;
 using Shape = BodySettings::Shape;
 
-Body::Body(BodySettings settings, int dimensions)
-    : settings_(std::move(settings)), dimensions_(dimensions) {
+Body::Body(BodySettings settings, const Domain& domain)
+    : settings_(std::move(settings)), domain_(domain), sampled_{domain.lower, domain.upper} {
+  if (domain.dimensions < 3) sampled_.lower[2] = sampled_.upper[2] = 0;
   if (settings_.shape == Shape::plane)
     settings_.normal = (1 / length(settings_.normal)) * settings_.normal;
   if (settings_.shape != Shape::stl) return;
@@ -25,6 +26,32 @@ Body::Body(BodySettings settings, int dimensions)
   }
   surface_ = std::make_shared<Surface>(std::move(triangles), settings_.stl_file.string());
   if (!surface_->faces_outwards()) settings_.has_fluid_inside = !settings_.has_fluid_inside;
+  avoid_end_caps();
+}
+
+/// A cap in a side of the domain, or in the plane of a 2D run, is no wall. It would hide the
+/// outline that the surface has just behind it.
+void Body::avoid_end_caps() {
+  const Region& bounds = surface_->bounds();
+  for (int d = 0; d < 3; ++d) {
+    // An STL file may hold as few as six digits.
+    const double slack =
+        std::min(1e-5 * std::max({bounds.upper[d] - bounds.lower[d], std::abs(bounds.lower[d]),
+                                  std::abs(bounds.upper[d])}),
+                 0.01 * domain_.spacing(0));
+    double& lower = sampled_.lower[d];
+    double& upper = sampled_.upper[d];
+    const bool starts = surface_->has_cap(d, lower, -1, slack);
+    const bool ends = surface_->has_cap(d, upper, 1, slack);
+    if (starts) lower += 2 * slack;
+    if (ends) upper -= 2 * slack;
+    if (d >= domain_.dimensions) lower = upper = starts ? lower : upper;
+  }
+}
+
+Real3 Body::sampled(Real3 point) const {
+  for (int d = 0; d < 3; ++d) point[d] = std::clamp(point[d], sampled_.lower[d], sampled_.upper[d]);
+  return point;
 }
 
 double Body::distance_outside(const Real3& point) const {
@@ -34,7 +61,7 @@ double Body::distance_outside(const Real3& point) const {
       return length(offset) - settings_.radius;
     case Shape::box: {
       double distance = -infinity;
-      for (int d = 0; d < dimensions_; ++d) {
+      for (int d = 0; d < domain_.dimensions; ++d) {
         distance = std::max(
             {distance, point[d] - settings_.box.upper[d], settings_.box.lower[d] - point[d]});
       }
@@ -55,22 +82,24 @@ double Body::distance_outside(const Real3& point) const {
   }
 }
 
-double Body::operator()(Real3 point) const {
-  if (dimensions_ < 3) point[2] = 0;
-  if (settings_.formula) {
-    const double value = (*settings_.formula)(point);
-    if (!std::isnan(value)) return value;
-    throw Error(Status::bad_input,
-                fmt::format("eb2.parser_function is not a number at ({})", fmt::join(point, ", ")),
-                "Guard its roots, logarithms and divisions, as in sqrt(max(0, x)).");
-  }
+double Body::value_at(const Real3& point) const {
+  if (settings_.formula) return (*settings_.formula)(point);
   if (surface_ && surface_->touches(point)) return 0;
   const double outside = !surface_ ? distance_outside(point) : surface_->encloses(point) ? -1 : 1;
   return settings_.has_fluid_inside ? outside : -outside;
 }
 
+double Body::operator()(Real3 point) const {
+  point = sampled(point);
+  const double value = value_at(point);
+  if (!std::isnan(value)) return value;
+  throw Error(Status::bad_input,
+              fmt::format("eb2.parser_function is not a number at ({})", fmt::join(point, ", ")),
+              "Guard its roots, logarithms and divisions, as in sqrt(max(0, x)).");
+}
+
 CellKind Body::kind_of(Region region) const {
-  if (dimensions_ < 3) region.lower[2] = region.upper[2] = 0;
+  region = {sampled(region.lower), sampled(region.upper)};
   if (settings_.formula || (surface_ && surface_->may_meet(region))) return CellKind::cut;
   const double value = (*this)(0.5 * (region.lower + region.upper));
   constexpr double for_rounding = 1.001;
@@ -79,15 +108,27 @@ CellKind Body::kind_of(Region region) const {
   return value < 0 ? CellKind::fluid : CellKind::solid;
 }
 
+/// Whether an edge that ends on the surface lies in a side of the domain, or in a formula's end at
+/// the plane of a 2D run.
+bool Body::runs_along_cap(const Real3& end, int axis) const {
+  for (int d = 0; d < domain_.dimensions; ++d) {
+    if (d != axis && (end[d] <= domain_.lower[d] || end[d] >= domain_.upper[d])) return true;
+  }
+  const auto is_solid_at = [&](double z) { return value_at({end[0], end[1], z}) > 0; };
+  const double hair = 0.01 * domain_.spacing(0);
+  return domain_.dimensions < 3 && settings_.formula && is_solid_at(hair) != is_solid_at(-hair);
+}
+
 double Body::fluid_share(Real3 fluid_point, int axis, double solid_end) const {
-  if (dimensions_ < 3) fluid_point[2] = 0;
   const double start = fluid_point[axis];
-  // As in AMReX, an end on the surface is the crossing, even if the edge runs along the surface.
   Real3 end = fluid_point;
   end[axis] = solid_end;
-  if ((*this)(end) == 0) return 1;
+  // As in AMReX, an end on the surface is the crossing, even if the edge runs along the surface.
+  // On a cap that would make a staircase of the rim.
+  if ((*this)(end) == 0 && !runs_along_cap(end, axis)) return 1;
   if (surface_) {
-    if (const auto crossing = surface_->first_crossing(fluid_point, axis, solid_end))
+    if (const auto crossing =
+            surface_->first_crossing(sampled(fluid_point), axis, sampled(end)[axis]))
       return (*crossing - start) / (solid_end - start);
   }
   // Bisection, since a formula may jump.

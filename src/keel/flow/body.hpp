@@ -14,10 +14,10 @@ enum class CellKind { fluid, cut, solid };
 class Body {
  public:
   /// Reads the STL file, if any. Throws an Error with Status::bad_input if it is no closed surface.
-  Body(BodySettings settings, int dimensions);
+  Body(BodySettings settings, const Domain& domain);
 
   /// Positive in the solid and negative in the fluid. The surface itself counts as solid. In 2D, z
-  /// is taken as 0. Throws an Error with Status::bad_input where a formula is not a number.
+  /// is ignored. Throws an Error with Status::bad_input where a formula is not a number.
   double operator()(Real3 point) const;
 
   /// Fluid or solid only if all of the region is. A formula has no bound, and always gives `cut`.
@@ -33,8 +33,16 @@ class Body {
   /// Negative inside the shape, and never more in size than the distance to it.
   double distance_outside(const Real3& point) const;
 
+  /// As operator(), but anywhere in space, and NaN where a formula is.
+  double value_at(const Real3& point) const;
+
+  bool runs_along_cap(const Real3& end, int axis) const;
+  void avoid_end_caps();
+  Real3 sampled(Real3 point) const;
+
   BodySettings settings_;
-  int dimensions_;
+  Domain domain_;
+  Region sampled_;  ///< The domain, without an STL file's end caps. In 2D it is a plane.
   std::shared_ptr<const Surface> surface_;
 };
 

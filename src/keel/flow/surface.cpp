@@ -196,6 +196,19 @@ bool Surface::may_meet(const Region& region) const {
   });
 }
 
+bool Surface::has_cap(int axis, double plane, int direction, double slack) const {
+  Region slab = bounds();
+  slab.lower[axis] = plane - slack;
+  slab.upper[axis] = plane + slack;
+  return any_near(slab, [&](const Triangle& corners) {
+    for (const Real3& corner : corners) {
+      if (std::abs(corner[axis] - plane) > slack) return false;
+    }
+    const Real3 normal = cross(corners[1] - corners[0], corners[2] - corners[0]);
+    return normal[axis] * (faces_outwards_ ? direction : -direction) > 0;
+  });
+}
+
 std::optional<double> Surface::first_crossing(const Real3& start, int axis, double end) const {
   Region segment{start, start};
   (end > start[axis] ? segment.upper : segment.lower)[axis] = end;

@@ -28,6 +28,12 @@ class Surface {
   /// False only if no triangle meets the region.
   bool may_meet(const Region& region) const;
 
+  /// Whether a triangle lies within `slack` of a plane across `axis`, and has the outside of the
+  /// surface towards `direction`, which is 1 or -1.
+  bool has_cap(int axis, double plane, int direction, double slack) const;
+
+  const Region& bounds() const { return nodes_[0].bounds; }
+
   /// The coordinate of the crossing nearest to `start`, on the way along `axis` to `end`.
   std::optional<double> first_crossing(const Real3& start, int axis, double end) const;
 

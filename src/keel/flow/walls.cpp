@@ -30,7 +30,7 @@ Walls::Walls(const Settings& settings, const Int3& block_size)
   const Refinement& refinement = settings.refinement;
   if (finest_ > 0)
     margin_ = std::max(least_margin, refinement.buffer_cells.back() * refinement.ratios.back());
-  const Body body(settings.body, dimensions_);
+  const Body body(settings.body, domain_at(domain, finest_));
   for (int thread = 0; thread < host_threads(); ++thread)
     surveys_.emplace_back(body, domain_at(domain, finest_));
   kinds_.resize(finest_ + 1);
