@@ -310,5 +310,20 @@ TEST(FlowCheck, RefusesWhatARunWould) {
               HasSubstr("leaves no fluid"));
 }
 
+TEST(FlowRestart, DropsNoFieldButTheRunningMeans) {
+  const Folder folder;
+  const double mass = run_flow(folder, vortex_deck,
+                               "amr.n_cell=8 8 8 max_step=1 ns.do_trac2=1 ns.do_temp=1 "
+                               "ns.temp_cond_coef=0 ns.avg_interval=1")["mass"];
+  for (const auto& [change, field] :
+       {std::pair{"ns.do_trac2=0", "tracer2"}, {"ns.do_temp=0", "temp"}}) {
+    const Outcome outcome = run_keel(folder, {"run", "-r", "chk00001", change});
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.output, HasSubstr(fmt::format("has the field {},", field)));
+  }
+  EXPECT_NEAR(summary_of(folder, {"run", "-r", "chk00001", "ns.avg_interval=0 max_step=2"})["mass"],
+              mass, 1e-13);
+}
+
 }  // namespace
 }  // namespace keel::test

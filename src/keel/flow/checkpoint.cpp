@@ -297,6 +297,19 @@ void Checkpoint::require_same_body(const std::string& deck_text) const {
   }
 }
 
+void Checkpoint::require_same_fields(const Settings& settings) const {
+  if (header_.dimensions != settings.domain.dimensions)
+    refuse(fmt::format("is of a flow in {}D", header_.dimensions));
+  const Fields fields(settings);
+  for (int number = 0; Quantity{number} < Quantity::x_vel_average; ++number) {
+    const std::string name = name_of(Quantity{number});
+    const bool is_stored = std::find(names_.begin(), names_.end(), name) != names_.end();
+    const bool is_wanted = fields.component_of(Quantity{number}) != Fields::absent;
+    if (is_wanted && !is_stored) refuse("lacks the field " + name);
+    if (is_stored && !is_wanted) refuse("has the field " + name + ", which this run would drop");
+  }
+}
+
 void Checkpoint::resume(Solver& solver) const {
   Grid& grid = solver.grid();
   const Settings& settings = grid.settings();
@@ -306,8 +319,6 @@ void Checkpoint::resume(Solver& solver) const {
   std::vector<int> stored_as;
   for (const Quantity quantity : grid.fields().quantities()) {
     const auto found = std::find(names_.begin(), names_.end(), name_of(quantity));
-    if (found == names_.end() && quantity < Quantity::x_vel_average)
-      refuse("lacks the field " + name_of(quantity));
     if (found == names_.end()) clock.averaged_time = clock.unaveraged_time = 0;
     stored_as.push_back(found == names_.end() ? Fields::absent
                                               : static_cast<int>(found - names_.begin()));

@@ -49,6 +49,9 @@ class Checkpoint {
   /// `deck_text` is that of the new run.
   void require_same_body(const std::string& deck_text) const;
 
+  /// Only the running means may begin or end at a restart.
+  void require_same_fields(const Settings& settings) const;
+
   void resume(Solver& solver) const;
 
  private:

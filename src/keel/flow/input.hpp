@@ -14,7 +14,9 @@ struct Input {
           return checkpoint.emplace(path).deck_text();
         })) {
     if (!checkpoint && !job.settings.restart.empty()) checkpoint.emplace(job.settings.restart);
-    if (checkpoint) checkpoint->require_same_body(job.deck_text);
+    if (!checkpoint) return;
+    checkpoint->require_same_fields(job.settings);
+    checkpoint->require_same_body(job.deck_text);
   }
 
   Int3 block_size(int ranks) const {
