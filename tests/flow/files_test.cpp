@@ -325,5 +325,15 @@ TEST(FlowRestart, DropsNoFieldButTheRunningMeans) {
               mass, 1e-13);
 }
 
+TEST(FlowRestart, LeavesItsCheckpointAloneIfItTakesNoStep) {
+  const Folder folder;
+  run_flow(folder, vortex_deck, "amr.check_int=2");
+  const std::string source = read_file(folder / "chk00002");
+  summary_of(folder, {"run", "-r", "chk00002", "max_step=0"}, 2);
+  EXPECT_TRUE(fs::exists(folder / "plt00002/Header"));
+  EXPECT_TRUE(read_file(folder / "chk00002") == source);
+  EXPECT_EQ(summary_of(folder, {"run", "-r", "chk00002"})["steps"], 4);
+}
+
 }  // namespace
 }  // namespace keel::test

@@ -60,6 +60,8 @@ TEST(CommandLine, KeepsTheCheckpointOfAnEarlierRun) {
   EXPECT_FALSE(std::filesystem::exists(folder / "a.out9.final.rhdf.old-2"));
 
   const std::string last = read_file(folder / "a.out9.final.rhdf");
+  summary_of(folder, {"run", "-r", "a.out9.final.rhdf", "parthenon/time/nlim=0"});
+  EXPECT_TRUE(read_file(folder / "a.out9.final.rhdf") == last);
   summary_of(folder, {"run", "-r", "a.out9.00000.rhdf", "parthenon/time/nlim=0"});
   EXPECT_TRUE(read_file(folder / "a.out9.final.rhdf.old-2") == last);
 }

@@ -47,6 +47,8 @@ class Run final : public Simulation {
       append_history(path += ".hst", number);
     } else {
       path += "." + label + (output.schedule.is_checkpoint ? ".rhdf" : ".phdf");
+      // The overrides of a restart that takes no step, such as nlim=0, must not last.
+      if (cell_steps() == 0 && is_same_file(path, continued_)) return path;
       write_dump(path, output, solver_, deck_text(), watch_.seconds(), continued_);
     }
     return path;

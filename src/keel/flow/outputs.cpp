@@ -48,6 +48,7 @@ Outputs::Outputs(const Job& job, fs::path folder, Solver& solver)
     : settings_(job.settings),
       folder_(std::move(folder)),
       solver_(solver),
+      start_(now()),
       sampler_(solver.grid()) {
   const OutputSettings& output = settings_.output;
   if (output.sum_interval > 0) {
@@ -65,6 +66,8 @@ Outputs::Outputs(const Job& job, fs::path folder, Solver& solver)
     add_series(output.plots, [this](const fs::path& path) { write_plot(path, solver_, sampler_); });
   // A run that is stopped early leaves a checkpoint, whatever the deck says.
   Schedule& checkpoints = add_series(output.checkpoints, [this, &job](const fs::path& path) {
+    // The overrides of a restart that takes no step, such as max_step=0, must not last.
+    if (is_same_file(path, settings_.restart) && now().step == start_.step) return;
     ranks::on_root([&] { fs::create_directories(fs::absolute(path).parent_path()); });
 
     flush();

@@ -43,6 +43,7 @@ class Outputs {
   const Settings& settings_;
   std::filesystem::path folder_;
   Solver& solver_;
+  Moment start_;
   Sampler sampler_;
   std::deque<TextSeries> tables_;
   std::vector<Schedule> schedules_;

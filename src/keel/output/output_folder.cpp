@@ -19,11 +19,17 @@ fs::path name_for_old(const fs::path& path) {
   }
 }
 
+bool is_same_file(const fs::path& a, const fs::path& b) {
+  std::error_code absent;
+  return ranks::broadcast(ranks::is_root() && fs::equivalent(a, b, absent) ? 1 : 0) != 0;
+}
+
 void keep_aside(const fs::path& path, const fs::path& continued) {
+  if (is_same_file(path, continued)) return;
   ranks::on_root([&] {
-    std::error_code failure;
-    if (!fs::is_regular_file(path) || fs::equivalent(path, continued, failure)) return;
+    if (!fs::is_regular_file(path)) return;
     const fs::path name = name_for_old(path);
+    std::error_code failure;
     fs::rename(path, name, failure);
     if (failure) throw write_failure(name, failure.message());
     say(fmt::format("An earlier run's {} is kept as {}.", path.string(), name.string()));

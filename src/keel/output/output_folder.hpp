@@ -10,6 +10,9 @@ namespace keel {
 /// The first of NAME.old-1, NAME.old-2 and so on that is free.
 std::filesystem::path name_for_old(const std::filesystem::path& path);
 
+/// Whether both name one file that exists. Collective.
+bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b);
+
 /// Gives an earlier run's file that name, if there is one, and says so. Call it when the new one is
 /// about to take its place. The checkpoint that this run continues is not kept. Collective.
 void keep_aside(const std::filesystem::path& path, const std::filesystem::path& continued = {});
