@@ -235,7 +235,7 @@ TEST(FlowRestart, RefusesWhatItCannotContinue) {
       {"chk00001", "amr.max_level=1", "finer levels"},
       {"chk00001", "amr.max_level=3", "another level"},
       {"chk00001", "eb2.sphere_radius=0.41", "another body"},
-      {"chk00001", "eb2.sphere_center=2.5 1", "eb2.sphere_center differs"}};
+      {"chk00001", "eb2.sphere_center=2.5 1", "another place"}};
   for (const auto& [file, overrides, cause] : cases) {
     const Outcome outcome = run_keel(folder, {"run", "--restart", file, overrides});
     EXPECT_EQ(outcome.status, 2) << cause;
@@ -333,6 +333,42 @@ TEST(FlowRestart, LeavesItsCheckpointAloneIfItTakesNoStep) {
   EXPECT_TRUE(fs::exists(folder / "plt00002/Header"));
   EXPECT_TRUE(read_file(folder / "chk00002") == source);
   EXPECT_EQ(summary_of(folder, {"run", "-r", "chk00002"})["steps"], 4);
+}
+
+TEST(FlowRestart, KnowsItsBodyByItsPlaceAndNotByItsKeys) {
+  const Folder folder;
+  const auto write_tetrahedron = [&](double x) {
+    const std::array corners{fmt::format("{} 1 -1", x), fmt::format("{} 1 -1", x + 3),
+                             fmt::format("{} 4 -1", x), fmt::format("{} 1 1", x)};
+    std::string text = "solid\n";
+    for (const auto& [a, b, c] : {std::array{0, 2, 1}, {0, 1, 3}, {0, 3, 2}, {1, 2, 3}}) {
+      text += fmt::format(
+          "facet normal 0 0 0\nouter loop\nvertex {}\nvertex {}\nvertex {}\nendloop\nendfacet\n",
+          corners[a], corners[b], corners[c]);
+    }
+    folder.write("body.stl", text + "endsolid\n");
+  };
+  const auto restart = [&](const std::string& change, int ranks = 1) {
+    const Outcome outcome =
+        run_keel(folder, {"run", "-r", "chk00001", "-d", "later", change}, ranks);
+    EXPECT_EQ(count_of(outcome.output, "another body"), outcome.status == 2 ? 1 : 0)
+        << outcome.output;
+    return outcome.status;
+  };
+  // Each move is by whole cells, which keeps the fluid's volume.
+  const std::string deck = wake_deck + "amr.max_level = 0  max_step = 1  eb2.max_grid_size = 8\n";
+  run_flow(folder, deck, "eb2.geom_type=parser eb2.parser_function=1-(x-2.1)^2-4*(y-2.1)^2");
+  EXPECT_EQ(restart("eb2.parser_function=1-(x-2.35)^2-4*(y-2.1)^2"), 2);
+  EXPECT_EQ(restart("eb2.parser_function=1-4*(x-2.1)^2-(y-2.1)^2"), 2);
+  EXPECT_EQ(restart("eb2.parser_function=2-2*(x-2.1)^2-8*(y-2.1)^2"), 0);
+  EXPECT_EQ(restart("eb2.max_grid_size=16 eb2.sphere_radius=1", 3), 0);
+
+  write_tetrahedron(2.1);
+  run_flow(folder, deck, "eb2.geom_type=stl eb2.stl_file=body.stl");
+  EXPECT_EQ(restart("max_step=2"), 0);
+  EXPECT_EQ(restart("eb2.stl_center=0.25 0"), 2);
+  write_tetrahedron(2.35);
+  EXPECT_EQ(restart("max_step=2"), 2);
 }
 
 }  // namespace

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 
+#include "keel/flow/job.hpp"
 #include "keel/flow/layout.hpp"
 #include "keel/flow/plotfile.hpp"
-#include "keel/input/parmparse_deck.hpp"
+#include "keel/flow/vectors.hpp"
 #include "keel/mesh/block_stream.hpp"
 #include "keel/output/output_folder.hpp"
 #include "keel/output/seal.hpp"
@@ -21,6 +22,7 @@ using Header = Checkpoint::Header;
 
 constexpr int checkpoint_version = 1;
 constexpr std::string_view checkpoint_mark = "keel flow state\n";
+constexpr std::string_view signature_mark = "\n# The walls' signature: ";
 constexpr std::size_t name_bytes = 16;
 constexpr Index pressures_per_batch = Index{1} << 21;
 static_assert(sizeof(Header) == 224 && sizeof(mesh::Location) == 16);
@@ -45,6 +47,35 @@ struct Offsets {
   Index pressure;
   Index end;
 };
+
+/// The walls' area, weighted by a function of position that has no symmetry, so that it changes
+/// when a body moves or turns. Collective.
+double signature_of_walls(Grid& grid) {
+  constexpr Real3 slopes{0.5377, 0.8339, 0.3188};
+  const WallsView walls = grid.walls().view();
+  const std::vector<WallCell> cells = download(walls.cells);
+  const std::vector<int> blocks = download(walls.block_of_patch);
+  const Domain finest = domain_at(grid.settings().domain, grid.finest_level());
+  double sum = 0;
+  for (const auto& [patch, cell, id] : download(grid.walls().cut_cells())) {
+    const Int3& at = grid.mesh().location(blocks[patch]).at;
+    double exponent = 0;
+    for (int d = 0; d < finest.dimensions; ++d) {
+      const int index = at[d] * grid.geometry().block_size[d] + cell[d];
+      exponent += slopes[d] * (index + cells[id].wall_centroid[d]) / finest.cells[d];
+    }
+    sum += vectors::length(cells[id].wall_area) * std::exp(exponent);
+  }
+  ranks::sum(std::span(&sum, 1));
+  return sum;
+}
+
+/// Absent without a body, and in the earliest files.
+std::optional<double> signature_in(std::string_view deck_text) {
+  const auto at = deck_text.rfind(signature_mark);
+  if (at == std::string_view::npos) return std::nullopt;
+  return parse_number(std::string(trimmed(deck_text.substr(at + signature_mark.size()))));
+}
 
 Header header_of(Solver& solver, const std::string& deck_text) {
   const Grid& grid = solver.grid();
@@ -114,11 +145,13 @@ bool is_iamrs_checkpoint(const fs::path& path) {
 }  // namespace
 
 void write_checkpoint(const fs::path& path, Solver& solver, const std::string& deck_text) {
-  const Header header = header_of(solver, deck_text);
+  std::string text = deck_text;
+  if (solver.grid().walls().exist())
+    text += fmt::format("{}{}", signature_mark, signature_of_walls(solver.grid()));
+  const Header header = header_of(solver, text);
   SharedFile shared(path);
   ranks::on_root([&] {
-    std::string start =
-        std::string(reinterpret_cast<const char*>(&header), sizeof header) + deck_text;
+    std::string start = std::string(reinterpret_cast<const char*>(&header), sizeof header) + text;
     for (const Quantity quantity : solver.grid().fields().quantities())
       start += fmt::format("{:{}}", name_of(quantity), name_bytes);
     append_to_file(shared.draft(), start);
@@ -226,6 +259,7 @@ Checkpoint::Checkpoint(fs::path path) : path_(std::move(path)) {
     std::string text(offsets.leaves - bytes_of<Header>, ' ');
     file.read(bytes_of<Header>, std::as_writable_bytes(std::span(text)));
     deck_text_ = text.substr(0, header_.text_bytes);
+    settings_ = stored_settings(deck_text_, static_cast<int>(header_.dimensions));
     for (Index c = 0; c < header_.components; ++c)
       names_.emplace_back(trimmed(text.substr(header_.text_bytes + c * name_bytes, name_bytes)));
     leaves_.resize(header_.blocks);
@@ -278,23 +312,21 @@ mesh::Tree Checkpoint::tree(const Settings& settings, const Int3& block_size) co
              : mesh::Tree(geometry_of(settings.domain, block_size), {});
 }
 
-void Checkpoint::require_same_body(const std::string& deck_text) const {
-  const auto numbers_of = [&](const std::string& text) {
-    const Deck deck =
-        parse_parmparse_deck(text, path_.string(), {static_cast<int>(header_.dimensions), {}});
-    std::map<std::string, std::vector<std::optional<double>>> numbers;
-    if (const Deck::Block* const block = deck.find("eb2")) {
-      for (const auto& [key, entry] : block->entries) {
-        for (const std::string& item : entry.items) numbers[key].push_back(parse_number(item));
-      }
-    }
-    return numbers;
+void Checkpoint::require_same_body(const BodySettings& body) const {
+  const BodySettings& stored = settings_.body;
+  std::error_code absent;
+  // Another file may hold the same body in other units, or about another origin.
+  if (body.shape != stored.shape ||
+      (!body.stl_file.empty() && !fs::equivalent(body.stl_file, stored.stl_file, absent)))
+    return;
+  const auto sizes_of = [](const BodySettings& of) {
+    return std::tuple(of.radius, of.large_radius, of.height, of.axis, of.box.lower, of.box.upper,
+                      of.normal, of.stl_scale, of.has_fluid_inside);
   };
-  const auto now = numbers_of(deck_text);
-  for (const auto& [key, values] : numbers_of(deck_text_)) {
-    if (now.contains(key) && now.at(key) != values)
-      refuse("was written with another body: eb2." + key + " differs");
-  }
+  if (body.centre != stored.centre)
+    refuse("was written with another body: the eb2 keys give it another place");
+  if (sizes_of(body) != sizes_of(stored))
+    refuse("was written with another body: the eb2 keys give it another size or shape");
 }
 
 void Checkpoint::require_same_fields(const Settings& settings) const {
@@ -357,7 +389,12 @@ void Checkpoint::resume(Solver& solver) const {
   };
   solver.resume(mesh, clock, [&] {
     ranks::together(fill);
-    if (std::abs(solver.totals().volume - header_.fluid_volume) > 1e-10 * header_.fluid_volume)
+    const auto differs = [](double now, double stored) {
+      return std::abs(now - stored) > 1e-10 * stored;
+    };
+    const std::optional<double> signature = signature_in(deck_text_);
+    if (differs(solver.totals().volume, header_.fluid_volume) ||
+        (signature && differs(signature_of_walls(grid), *signature)))
       refuse(other_body);
   });
 }

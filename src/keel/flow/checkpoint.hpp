@@ -40,14 +40,17 @@ class Checkpoint {
 
   const std::string& deck_text() const { return deck_text_; }
 
+  /// Those of the run that wrote it.
+  const Settings& settings() const { return settings_; }
+
   /// A uniform mesh is cut anew to suit the ranks. A refined one keeps its blocks.
   Int3 block_size(const Settings& settings, int ranks) const;
 
   /// The stored mesh, in blocks of that size.
   mesh::Tree tree(const Settings& settings, const Int3& block_size) const;
 
-  /// `deck_text` is that of the new run.
-  void require_same_body(const std::string& deck_text) const;
+  /// Compares what the decks say of one shape. resume() compares the cut cells.
+  void require_same_body(const BodySettings& body) const;
 
   /// Only the running means may begin or end at a restart.
   void require_same_fields(const Settings& settings) const;
@@ -64,6 +67,7 @@ class Checkpoint {
   std::filesystem::path path_;
   Header header_{};
   std::string deck_text_;
+  Settings settings_;
   std::vector<std::string> names_;
   std::vector<mesh::Location> leaves_;
 };

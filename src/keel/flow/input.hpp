@@ -16,7 +16,7 @@ struct Input {
     if (!checkpoint && !job.settings.restart.empty()) checkpoint.emplace(job.settings.restart);
     if (!checkpoint) return;
     checkpoint->require_same_fields(job.settings);
-    checkpoint->require_same_body(job.deck_text);
+    checkpoint->require_same_body(job.settings.body);
   }
 
   Int3 block_size(int ranks) const {

@@ -117,6 +117,13 @@ Job read_job(const RunRequest& request, const StoredDeck& stored_deck) {
   return job;
 }
 
+Settings stored_settings(const std::string& deck_text, int dimensions) {
+  Deck deck = parse_parmparse_deck(deck_text, "a checkpoint's deck", {dimensions, {}});
+  deck.has_run = true;
+  Keys keys(deck);
+  return read_settings(keys, dimensions);
+}
+
 bool is_deck_line(std::string_view line) {
   const std::string name = lower_case(trimmed(line.substr(0, line.find('='))));
   if (line.find('=') == std::string_view::npos) return false;

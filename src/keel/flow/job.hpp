@@ -25,6 +25,9 @@ using StoredDeck = std::function<std::string(const std::filesystem::path& checkp
 /// and the notes, or throws one Error that lists all that is wrong. Collective.
 Job read_job(const RunRequest& request, const StoredDeck& stored_deck);
 
+/// What a Job::deck_text says, without any complaint of files that have gone since.
+Settings stored_settings(const std::string& deck_text, int dimensions);
+
 /// For Engine::is_deck_line.
 bool is_deck_line(std::string_view line);
 
