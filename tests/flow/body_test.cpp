@@ -337,5 +337,36 @@ TEST(CutCells, AreThoseOfALongerBodyWhereOneIsFlushWithTheSides) {
   }
 }
 
+TEST(Body, MustMatchOnPeriodicSides) {
+  const auto check = [](int dimensions, const std::string& lines) {
+    const Settings settings = flow_settings(dimensions, lines);
+    Body(settings.body, settings.domain).require_periodic();
+  };
+  const std::string formula = "eb2.geom_type = parser eb2.parser_function = ";
+  for (const int dimensions : {2, 3}) {
+    for (const std::string& crossing :
+         {ball + "eb2.sphere_center = 0.5 0.2 0.5", ball + "eb2.sphere_center = 0.5 0.8 0.5",
+          formula + "0.2 - abs(x - 0.4 - 0.2 * y)"}) {
+      EXPECT_THAT(error_of(Status::bad_input, [&] { check(dimensions, crossing); }),
+                  HasSubstr("periodic sides along y"));
+      check(dimensions, walls + crossing);
+    }
+    // These touch a side, come with their image, repeat, and differ by a sixth of a cell.
+    check(dimensions, ball + "eb2.sphere_center = 0.5 0.3 0.5");
+    check(dimensions, "eb2.geom_type = box eb2.box_lo = 0.2 0 0 eb2.box_hi = 0.7 0.5 1");
+    check(dimensions, formula + "0.09 - (x - 0.5)^2 - min((y - 0.1)^2, (y - 1.1)^2)");
+    check(dimensions, formula + "0.25 + 0.1 * sin(2 * pi * y) - abs(x - 0.5)");
+    check(dimensions, formula + "0.245 + 0.01 * y - abs(x - 0.5)");
+  }
+  const Folder folder;
+  const auto check_prism = [&](double bottom, double top) {
+    check(3, "eb2.geom_type = stl eb2.stl_center = 0.5 0.5 0 eb2.stl_file = " +
+                 folder.write("body.stl", prism_stl(bottom, top)).string());
+  };
+  check_prism(0, 1);
+  check_prism(-1, 2);
+  EXPECT_THAT(error_of(Status::bad_input, [&] { check_prism(0.5, 1.5); }), HasSubstr("along z"));
+}
+
 }  // namespace
 }  // namespace keel::test

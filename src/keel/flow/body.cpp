@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <numeric>
 #include <utility>
 
 #include "keel/flow/surface.hpp"
 #include "keel/flow/vectors.hpp"
+#include "keel/mesh/box.hpp"
 #include "keel/runtime/error.hpp"
 
 namespace keel::flow {
@@ -140,6 +143,66 @@ double Body::fluid_share(Real3 fluid_point, int axis, double solid_end) const {
     ((*this)(fluid_point) < 0 ? fluid : solid) = middle;
   }
   return solid;
+}
+
+/// Whether the kind holds also a little way off, so that it is not due to rounding, to faceting or
+/// to a body that only touches the side across `axis`.
+bool Body::is_firmly(CellKind kind, const Real3& point, int axis) const {
+  for (int d = 0; d < domain_.dimensions; ++d) {
+    for (const int direction : {-1, 1}) {
+      Real3 beside = sampled(point);
+      beside[d] += direction * (d == axis ? 0.05 : 0.125) * domain_.spacing(d);
+      if ((value_at(beside) < 0) != (kind == CellKind::fluid)) return false;
+    }
+  }
+  return true;
+}
+
+/// `nodes` lie in the lower side.
+void Body::compare_sides(int axis, const CellRange& nodes) const {
+  std::array<Region, 2> sides;
+  int longest = 0;
+  for (int d = 0; d < 3; ++d) {
+    sides[0].lower[d] = domain_.lower[d] + nodes.first[d] * domain_.spacing(d);
+    sides[0].upper[d] = domain_.lower[d] + nodes.last[d] * domain_.spacing(d);
+    if (nodes.last[d] - nodes.first[d] > nodes.last[longest] - nodes.first[longest]) longest = d;
+  }
+  sides[1] = sides[0];
+  sides[1].lower[axis] = sides[1].upper[axis] = domain_.upper[axis];
+  if (nodes.first != nodes.last) {
+    const CellKind kind = kind_of(sides[0]);
+    if (kind != CellKind::cut && kind == kind_of(sides[1])) return;
+    const int middle = std::midpoint(nodes.first[longest], nodes.last[longest]);
+    compare_sides(axis, {nodes.first, mesh::replaced(nodes.last, longest, middle)});
+    compare_sides(axis, {mesh::replaced(nodes.first, longest, middle + 1), nodes.last});
+    return;
+  }
+  Real3 solid = sides[0].lower;
+  Real3 fluid = sides[1].lower;
+  const bool is_swapped = (*this)(solid) < 0;
+  if (is_swapped == ((*this)(fluid) < 0)) return;
+  if (is_swapped) std::swap(solid, fluid);
+  if (!is_firmly(CellKind::solid, solid, axis) || !is_firmly(CellKind::fluid, fluid, axis)) return;
+  const auto text_of = [&](const Real3& point) {
+    return fmt::format("({:.6g})",
+                       fmt::join(point.begin(), point.begin() + domain_.dimensions, ", "));
+  };
+  throw Error(
+      Status::bad_input,
+      fmt::format(
+          "the body differs on the two periodic sides along {}: {} is solid, but {} is fluid",
+          "xyz"[axis], text_of(solid), text_of(fluid)),
+      "keel does not repeat a body. Move it or the domain so that it lies inside, or give "
+      "its image too, in eb2.parser_function or the STL file.");
+}
+
+void Body::require_periodic() const {
+  for (int axis = 0; axis < domain_.dimensions; ++axis) {
+    if (!domain_.is_periodic[axis]) continue;
+    Int3 last = mesh::replaced(domain_.cells, axis, 0);
+    if (domain_.dimensions < 3) last[2] = 0;
+    compare_sides(axis, {{}, last});
+  }
 }
 
 }  // namespace keel::flow

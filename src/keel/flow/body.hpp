@@ -27,6 +27,10 @@ class Body {
   /// which the solid starts.
   double fluid_share(Real3 fluid_point, int axis, double solid_end) const;
 
+  /// Throws an Error with Status::bad_input if the solid crosses a periodic side and does not come
+  /// in at the opposite one.
+  void require_periodic() const;
+
   const BodySettings& settings() const { return settings_; }
 
  private:
@@ -39,6 +43,9 @@ class Body {
   bool runs_along_cap(const Real3& end, int axis) const;
   void avoid_end_caps();
   Real3 sampled(Real3 point) const;
+
+  void compare_sides(int axis, const CellRange& nodes) const;
+  bool is_firmly(CellKind kind, const Real3& point, int axis) const;
 
   BodySettings settings_;
   Domain domain_;

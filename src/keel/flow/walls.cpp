@@ -31,6 +31,7 @@ Walls::Walls(const Settings& settings, const Int3& block_size)
   if (finest_ > 0)
     margin_ = std::max(least_margin, refinement.buffer_cells.back() * refinement.ratios.back());
   const Body body(settings.body, domain_at(domain, finest_));
+  body.require_periodic();
   for (int thread = 0; thread < host_threads(); ++thread)
     surveys_.emplace_back(body, domain_at(domain, finest_));
   kinds_.resize(finest_ + 1);
