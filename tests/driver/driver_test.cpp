@@ -10,7 +10,7 @@ namespace {
 using ::testing::ElementsAre;
 
 /// Steps of 0.01, which record the labels of their files.
-struct Ticker final : Simulation {
+struct Ticker : Simulation {
   Moment moment;
   std::vector<Schedule> planned;
   Index steady_at = std::numeric_limits<Index>::max();
@@ -87,6 +87,36 @@ TEST(Driver, WritesTheStepOfAnEarlyStopOnce) {
     ticker.stops_at = step;
     EXPECT_FALSE(ticker.run(4, 0, 100).get<bool>("finished"));
     EXPECT_THAT(ticker.labels, ElementsAre("00000", "0000" + std::to_string(step)));
+  }
+}
+
+/// Dumps every 0.025, of which the second fails, and checkpoints that are never due by themselves.
+struct FailingDumps final : Ticker {
+  Index saved_step = -1;
+  Index saved_number = -1;
+
+  std::filesystem::path write(std::size_t schedule, const std::string& label) override {
+    if (schedule == 0 && moment.step > 0) throw Error(Status::failed, "no room", "Make some.");
+    if (schedule == 1)
+      std::tie(saved_step, saved_number) = std::pair(moment.step, planned[0].next_number);
+    return label;
+  }
+};
+
+TEST(Driver, SavesTheStateWhenAnotherOutputFails) {
+  for (const Index last_step : {2, 100}) {
+    FailingDumps run;
+    run.planned = {{.interval = 0.025, .next_time = 0},
+                   {.interval = 1, .next_time = 1, .is_checkpoint = true, .on_request_only = true}};
+    Summary summary;
+    EXPECT_THAT(error_of(Status::failed,
+                         [&] {
+                           drive(run, {.end = {last_step, 1e9}}, StopRequest(), Folder().path(),
+                                 summary);
+                         }),
+                HasSubstr("no room"));
+    EXPECT_EQ(run.saved_step, std::min<Index>(last_step, 3));
+    EXPECT_EQ(run.saved_number, 1);
   }
 }
 

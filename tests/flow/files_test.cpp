@@ -371,5 +371,19 @@ TEST(FlowRestart, KnowsItsBodyByItsPlaceAndNotByItsKeys) {
   EXPECT_EQ(restart("max_step=2"), 2);
 }
 
+TEST(FlowFiles, IncludeACheckpointWhenAPlotfileCannotBeWritten) {
+  for (const auto& [step, ranks] : {std::pair{4, 1}, {2, 2}}) {
+    const Folder folder;
+    folder.write("inputs", vortex_deck + "amr.plot_int = 2");
+    fs::create_directories(folder / fmt::format("plt{:05}/mine", step));
+    const std::string checkpoint = fmt::format("chk{:05}", step);
+    const Outcome outcome = run_keel(folder, {"run", "inputs"}, ranks);
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.output, HasSubstr("--restart ./" + checkpoint));
+    EXPECT_EQ(summary_of(folder, {"run", "-r", checkpoint, "-d", "a"}, ranks)["kinetic_energy"],
+              summary_of(folder, {"run", "inputs", "-d", "b"}, ranks)["kinetic_energy"]);
+  }
+}
+
 }  // namespace
 }  // namespace keel::test

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <exception>
+#include <functional>
 #include <limits>
 #include <utility>
 
@@ -56,7 +58,7 @@ class Driver {
       if (!stop_reason) stop_reason = stop.reason();
       if (limits_.shows_progress) progress_.update(fraction_done(), simulation_.status());
     }
-    if (is_finished()) simulation_.conclude();
+    if (is_finished()) attempt([&] { simulation_.conclude(); });
     write_outputs(is_finished() ? Occasion::end : Occasion::stop);
     const double rate = (simulation_.cell_steps() - uncounted_cell_steps_) / rate_watch_.seconds();
 
@@ -67,9 +69,8 @@ class Driver {
                       reason ? ": " + *reason : ""));
       if (reason) summary.set("end_reason", *reason);
     } else {
-      say(fmt::format(
-          "Stopped at step {}, time {}, by {}.\nContinue with: --restart {} --output-dir {}",
-          now.step, now.time, *stop_reason, last_checkpoint_.string(), output_folder_.string()));
+      say(fmt::format("Stopped at step {}, time {}, by {}.\n{}", now.step, now.time, *stop_reason,
+                      how_to_continue()));
       summary.set("stop_reason", *stop_reason);
     }
     summary.set("steps", now.step);
@@ -177,23 +178,54 @@ class Driver {
     return fmt::format("{:0{}}", step, schedule.digits);
   }
 
+  std::optional<std::string> claim(std::size_t number, Occasion occasion) {
+    Schedule& schedule = simulation_.schedules()[number];
+    return schedule.labels_by_step ? claim_step_label(number, occasion)
+                                   : claim_label(schedule, occasion);
+  }
+
+  /// Puts off a failure until the state is saved, unless the ranks may no longer be in step.
+  bool attempt(const std::function<void()>& work) {
+    try {
+      work();
+      return true;
+    } catch (...) {
+      if (!ranks::all_threw() || current_error().status() == Status::solution_failed) throw;
+      if (!failure_) failure_ = std::current_exception();
+      return false;
+    }
+  }
+
   /// Checkpoints go last, so that the files they record as written really are. On a stop they go
   /// first, while there is still time and room for them.
   void write_outputs(Occasion occasion) {
     std::vector<Schedule>& schedules = simulation_.schedules();
+    const std::vector<Schedule> before = schedules;
     std::vector<std::optional<std::string>> labels;
     labels.reserve(schedules.size());
-    for (std::size_t i = 0; i < schedules.size(); ++i) {
-      labels.push_back(schedules[i].labels_by_step ? claim_step_label(i, occasion)
-                                                   : claim_label(schedules[i], occasion));
-    }
+    for (std::size_t i = 0; i < schedules.size(); ++i) labels.push_back(claim(i, occasion));
     for (const bool checkpoints : {occasion == Occasion::stop, occasion != Occasion::stop}) {
       for (std::size_t i = 0; i < schedules.size(); ++i) {
-        if (!labels[i] || schedules[i].is_checkpoint != checkpoints) continue;
-        const std::filesystem::path path = simulation_.write(i, *labels[i]);
-        if (checkpoints) last_checkpoint_ = path;
+        if (schedules[i].is_checkpoint != checkpoints) continue;
+        // A failure ends the run, which then leaves a checkpoint as a stop does.
+        if (failure_ && checkpoints && !labels[i] && simulation_.now().step > start_.step)
+          labels[i] = claim(i, Occasion::stop);
+        if (!labels[i]) continue;
+        const bool is_written = attempt([&] {
+          const std::filesystem::path path = simulation_.write(i, *labels[i]);
+          if (checkpoints) last_checkpoint_ = path;
+        });
+        if (!is_written) schedules[i] = before[i];
       }
     }
+    if (!failure_) return;
+    if (!last_checkpoint_.empty()) say(how_to_continue());
+    std::rethrow_exception(failure_);
+  }
+
+  std::string how_to_continue() const {
+    return fmt::format("Continue with: --restart {} --output-dir {}", last_checkpoint_.string(),
+                       output_folder_.string());
   }
 
   Simulation& simulation_;
@@ -212,6 +244,7 @@ class Driver {
   double latest_step_seconds_ = 0;
   double seconds_per_step_ = 0;
   std::filesystem::path last_checkpoint_;
+  std::exception_ptr failure_;
 };
 
 }  // namespace

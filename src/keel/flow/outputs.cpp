@@ -69,8 +69,13 @@ Outputs::Outputs(const Job& job, fs::path folder, Solver& solver)
     // The overrides of a restart that takes no step, such as max_step=0, must not last.
     if (is_same_file(path, settings_.restart) && now().step == start_.step) return;
     ranks::on_root([&] { fs::create_directories(fs::absolute(path).parent_path()); });
-
-    flush();
+    try {
+      flush();
+    } catch (...) {
+      // A table that cannot be written must not cost the state too.
+      if (ranks::all_threw()) write_checkpoint(path, solver_, job.deck_text);
+      throw;
+    }
     write_checkpoint(path, solver_, job.deck_text);
   });
   checkpoints.is_checkpoint = true;

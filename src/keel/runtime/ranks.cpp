@@ -100,6 +100,11 @@ void reduce_in_place(std::span<T> values, MPI_Datatype type, MPI_Op operation) {
                       type, operation, world.work));
 }
 
+/// One that all ranks throw at once.
+struct SharedError : Error {
+  explicit SharedError(const Error& error) : Error(error) {}
+};
+
 }  // namespace
 
 MPI_Comm communicator() { return world.work; }
@@ -199,7 +204,17 @@ void together(const std::function<void()>& work) {
   const Index first = world.size - max(Index{failure.empty() ? 0 : world.size - world.rank});
   if (first == world.size) return;
   failure = gather_text(world.rank == first ? failure : "")[first];
-  throw Error::verbatim(static_cast<Status>(failure[0]), failure.substr(1));
+  throw SharedError(Error::verbatim(static_cast<Status>(failure[0]), failure.substr(1)));
+}
+
+bool all_threw() {
+  try {
+    throw;
+  } catch (const SharedError&) {
+    return true;
+  } catch (...) {
+    return world.size == 1;
+  }
 }
 
 Index sum(Index value) {

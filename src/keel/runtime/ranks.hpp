@@ -52,6 +52,10 @@ inline void on_root(const std::function<void()>& work) {
   });
 }
 
+/// Whether all ranks are sure to have the exception in flight, so that they may still communicate.
+/// Call it inside a catch block.
+bool all_threw();
+
 Index sum(Index value);
 Index max(Index value);
 double max(double value);
