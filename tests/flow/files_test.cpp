@@ -385,5 +385,19 @@ TEST(FlowFiles, IncludeACheckpointWhenAPlotfileCannotBeWritten) {
   }
 }
 
+TEST(FlowRestart, BeginsATableAfreshWhenItsPointsMove) {
+  const Folder folder;
+  run_flow(folder, wake_deck, "amr.max_level=0 max_step=2 keel.force_int=1 keel.probes=3 2");
+  const auto rows_after = [&](const std::string& checkpoint, const std::string& change) {
+    summary_of(folder, {"run", "-r", checkpoint, change});
+    return std::array{rows_in(folder / "probes.csv").size(), rows_in(folder / "forces.csv").size()};
+  };
+  EXPECT_THAT(rows_after("chk00002", "max_step=3 keel.probes=3.0 2.0"), ElementsAre(4, 4));
+  EXPECT_THAT(rows_after("chk00003", "max_step=4 keel.probes=5 1"), ElementsAre(1, 5));
+  EXPECT_THAT(rows_after("chk00004", "max_step=5 keel.torque_center=1 1"), ElementsAre(2, 1));
+  EXPECT_EQ(rows_in(folder / "probes.csv.old-1").size(), 4U);
+  EXPECT_EQ(rows_in(folder / "forces.csv.old-1").size(), 5U);
+}
+
 }  // namespace
 }  // namespace keel::test

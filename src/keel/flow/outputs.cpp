@@ -44,8 +44,8 @@ bool leads_to(std::string_view rows, const Moment& restart, Index interval) {
 
 }  // namespace
 
-Outputs::Outputs(const Job& job, fs::path folder, Solver& solver)
-    : settings_(job.settings),
+Outputs::Outputs(const Input& input, fs::path folder, Solver& solver)
+    : settings_(input.job.settings),
       folder_(std::move(folder)),
       solver_(solver),
       start_(now()),
@@ -60,24 +60,26 @@ Outputs::Outputs(const Job& job, fs::path folder, Solver& solver)
                       now().time, totals.mass, totals.tracer, totals.kinetic_energy));
     });
   }
-  if (output.forces.step_interval > 0) add_forces();
-  if (output.probes.step_interval > 0) add_probes();
+  const OutputSettings& earlier = input.checkpoint ? input.checkpoint->settings().output : output;
+  if (output.forces.step_interval > 0) add_forces(earlier);
+  if (output.probes.step_interval > 0) add_probes(earlier);
   if (output.plots.is_on)
     add_series(output.plots, [this](const fs::path& path) { write_plot(path, solver_, sampler_); });
   // A run that is stopped early leaves a checkpoint, whatever the deck says.
-  Schedule& checkpoints = add_series(output.checkpoints, [this, &job](const fs::path& path) {
-    // The overrides of a restart that takes no step, such as max_step=0, must not last.
-    if (is_same_file(path, settings_.restart) && now().step == start_.step) return;
-    ranks::on_root([&] { fs::create_directories(fs::absolute(path).parent_path()); });
-    try {
-      flush();
-    } catch (...) {
-      // A table that cannot be written must not cost the state too.
-      if (ranks::all_threw()) write_checkpoint(path, solver_, job.deck_text);
-      throw;
-    }
-    write_checkpoint(path, solver_, job.deck_text);
-  });
+  Schedule& checkpoints =
+      add_series(output.checkpoints, [this, &job = input.job](const fs::path& path) {
+        // The overrides of a restart that takes no step, such as max_step=0, must not last.
+        if (is_same_file(path, settings_.restart) && now().step == start_.step) return;
+        ranks::on_root([&] { fs::create_directories(fs::absolute(path).parent_path()); });
+        try {
+          flush();
+        } catch (...) {
+          // A table that cannot be written must not cost the state too.
+          if (ranks::all_threw()) write_checkpoint(path, solver_, job.deck_text);
+          throw;
+        }
+        write_checkpoint(path, solver_, job.deck_text);
+      });
   checkpoints.is_checkpoint = true;
   checkpoints.on_request_only = !output.checkpoints.is_on;
 }
@@ -107,22 +109,22 @@ void Outputs::add_rows(Index interval, const std::function<void()>& add_row) {
 }
 
 void Outputs::add_table(const TimeSeries& series, const std::vector<std::string>& columns,
-                        const std::function<std::vector<double>()>& values) {
+                        bool has_moved, const std::function<std::vector<double>()>& values) {
   TextSeries& table = tables_.emplace_back(folder_ / series.file,
                                            fmt::format("step,time,{}\n", fmt::join(columns, ",")));
   // A restart that takes no step, such as one for a plotfile, leaves the table alone.
   auto restart = settings_.restart.empty() ? std::nullopt : std::optional(now());
-  add_rows(series.step_interval, [this, &series, &table, values, restart]() mutable {
+  add_rows(series.step_interval, [this, &series, &table, values, restart, has_moved]() mutable {
     if (const auto start = std::exchange(restart, std::nullopt)) {
       table.resume(0, static_cast<double>(start->step), [&](std::string_view rows) {
-        return leads_to(rows, *start, series.step_interval);
+        return !has_moved && leads_to(rows, *start, series.step_interval);
       });
     }
     table.append(fmt::format("{},{},{}\n", now().step, now().time, fmt::join(values(), ",")));
   });
 }
 
-void Outputs::add_forces() {
+void Outputs::add_forces(const OutputSettings& earlier) {
   const int dimensions = settings_.domain.dimensions;
   const int first_torque = dimensions == 3 ? 0 : 2;
   std::vector<std::string> columns(dimensions);
@@ -130,7 +132,8 @@ void Outputs::add_forces() {
   for (int d = first_torque; d < 3; ++d) columns.push_back(fmt::format("torque_{}", "xyz"[d]));
   for (int d = 0; d < dimensions; ++d)
     columns.push_back(fmt::format("pressure_force_{}", "xyz"[d]));
-  add_table(settings_.output.forces, columns, [=, this] {
+  const bool has_moved = settings_.output.torque_centre != earlier.torque_centre;
+  add_table(settings_.output.forces, columns, has_moved, [=, this] {
     const Loads loads = solver_.loads();
     std::vector<double> row(dimensions);
     for (int d = 0; d < dimensions; ++d) row[d] = loads.pressure[d] + loads.friction[d];
@@ -140,7 +143,7 @@ void Outputs::add_forces() {
   });
 }
 
-void Outputs::add_probes() {
+void Outputs::add_probes(const OutputSettings& earlier) {
   const std::vector<Real3>& points = settings_.output.probe_positions;
   const Fields& fields = solver_.grid().fields();
   const std::vector<Quantity> quantities = fields.quantities();
@@ -150,7 +153,7 @@ void Outputs::add_probes() {
       columns.push_back(fmt::format("{}_{}", name_of(quantities[c]), point));
     columns.push_back(fmt::format("pressure_{}", point));
   }
-  add_table(settings_.output.probes, columns,
+  add_table(settings_.output.probes, columns, points != earlier.probe_positions,
             [this, &points] { return sampler_.probe(solver_.quantities(), points); });
 }
 

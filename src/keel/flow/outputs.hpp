@@ -3,7 +3,7 @@
 #include <deque>
 #include <functional>
 
-#include "keel/flow/job.hpp"
+#include "keel/flow/input.hpp"
 #include "keel/flow/sampling.hpp"
 #include "keel/flow/solver.hpp"
 #include "keel/output/text_series.hpp"
@@ -17,7 +17,7 @@ void prepare_outputs(const Settings& settings, const RunRequest& request);
 class Outputs {
  public:
   /// The solver has started or resumed. Collective.
-  Outputs(const Job& job, std::filesystem::path folder, Solver& solver);
+  Outputs(const Input& input, std::filesystem::path folder, Solver& solver);
 
   std::vector<Schedule>& schedules() { return schedules_; }
 
@@ -34,10 +34,11 @@ class Outputs {
 
   Schedule& add_series(const FileSeries& series, const Write& write);
   void add_rows(Index interval, const std::function<void()>& add_row);
-  void add_table(const TimeSeries& series, const std::vector<std::string>& columns,
+  /// `has_moved` says that the columns are of other points than before the restart.
+  void add_table(const TimeSeries& series, const std::vector<std::string>& columns, bool has_moved,
                  const std::function<std::vector<double>()>& values);
-  void add_forces();
-  void add_probes();
+  void add_forces(const OutputSettings& earlier);
+  void add_probes(const OutputSettings& earlier);
   Moment now() const { return {solver_.clock().step, solver_.clock().time}; }
 
   const Settings& settings_;

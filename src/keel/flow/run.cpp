@@ -17,7 +17,7 @@ class Run : public Simulation {
       : settings_(input.job.settings), solver_(settings_, input.block_size(ranks::size())) {
     input.checkpoint ? input.checkpoint->resume(solver_) : solver_.start();
     end_ = settings_.time.end_after(now());
-    outputs_.emplace(input.job, folder, solver_);
+    outputs_.emplace(input, folder, solver_);
   }
 
   const Moment& end() const { return end_; }
