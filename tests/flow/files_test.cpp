@@ -399,5 +399,25 @@ TEST(FlowRestart, BeginsATableAfreshWhenItsPointsMove) {
   EXPECT_EQ(rows_in(folder / "forces.csv.old-1").size(), 5U);
 }
 
+TEST(FlowCheck, SaysWhatARunSaysAtItsStart) {
+  const Folder folder;
+  folder.write("inputs", wake_deck + "amr.max_level = 0  max_step = 0\n");
+  const std::string still = "xlo.velocity=0 0 prob.velocity_ic=0 0 ";
+  for (const auto& [overrides, status, text] :
+       std::vector<std::tuple<std::string, int, std::string>>{
+           {still, 2, "nothing sets the size of the first step"},
+           {still + "ns.init_dt=0.1", 0, ""},
+           {still + "ns.gravity=-1", 0, ""},
+           {"prob.velocity_ic=0 0", 0, ""},
+           {"eb2.sphere_center=20 2", 0, "no cell is cut"},
+           {"eb2.geom_type=box eb2.box_lo=7 -1 eb2.box_hi=9 5", 2, "covers all of its outflow"}}) {
+    for (const char* command : {"check", "run"}) {
+      const Outcome outcome = run_keel(folder, {command, "inputs", overrides});
+      EXPECT_EQ(outcome.status, status) << command << " " << overrides;
+      EXPECT_THAT(outcome.output, HasSubstr(text)) << command;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace keel::test

@@ -1,11 +1,13 @@
 #include <fmt/format.h>
 
 #include "keel/driver/fit.hpp"
+#include "keel/flow/body_checks.hpp"
 #include "keel/flow/engine.hpp"
 #include "keel/flow/input.hpp"
 #include "keel/flow/layout.hpp"
 #include "keel/flow/needs.hpp"
 #include "keel/flow/refinement.hpp"
+#include "keel/flow/step_size.hpp"
 #include "keel/output/console.hpp"
 
 namespace keel::flow {
@@ -20,24 +22,24 @@ class FirstMesh {
     const Settings& settings = input_.job.settings;
     const Int3 size = input_.block_size(ranks);
     if (tree_ && tree_->geometry().block_size == size) return *tree_;
+    Walls& walls = walls_.emplace(settings, size);
     if (input_.checkpoint) return tree_.emplace(input_.checkpoint->tree(settings, size));
-    Walls walls(settings, size);
     return tree_.emplace(static_tree(geometry_of(settings.domain, size), settings, walls));
+  }
+
+  /// Makes the tests of a run's start that need no fields.
+  void inspect() {
+    if (!tree_ || !walls_) return;
+    const Settings& settings = input_.job.settings;
+    inspect_body(settings, mesh::Mesh(*tree_), *walls_);
+    if (!input_.checkpoint) require_first_step(settings);
   }
 
  private:
   const Input& input_;
   std::optional<mesh::Tree> tree_;
+  std::optional<Walls> walls_;
 };
-
-void require_fluid(const Settings& settings, const mesh::Tree& tree) {
-  if (!settings.body.exists()) return;
-  Walls walls(settings, tree.geometry().block_size);
-  for (int leaf = 0; leaf < tree.size(); ++leaf) {
-    if (walls.kind_of(tree.location(leaf)) != CellKind::solid) return;
-  }
-  throw no_fluid(settings.body);
-}
 
 }  // namespace
 
@@ -48,7 +50,7 @@ std::optional<Error> check(const RunRequest& request, int ranks, Index bytes_per
   const Settings& settings = input.job.settings;
   FirstMesh first_mesh(input);
   const mesh::Tree tree = first_mesh.on(ranks);
-  require_fluid(settings, tree);
+  first_mesh.inspect();
   const Index per_block = tree.geometry().cells_per_block();
   const std::vector<Index> cells = cells_per_level(tree);
   Index plotted_cells = 0;

@@ -48,7 +48,7 @@ void Solver::start() {
     tree = wanted_tree(clock_.time, false);
   }
   if (totals().volume == 0) throw no_fluid(settings_.body);
-  inspect_body(grid_);
+  inspect_body(settings_, grid_.mesh(), grid_.walls());
   if (const Extremes initial = stepper_.survey().extremes(false); initial.unsound != 0) {
     throw Error(
         Status::bad_input, "in the initial state, " + stepper_.survey().describe_unsound(initial),

@@ -10,6 +10,32 @@ namespace {
 
 constexpr double negligible = 1e-8;
 
+Error no_first_step() {
+  return {
+      Status::bad_input,
+      "the fluid is at rest and no force acts on it, so nothing sets the size of the first step",
+      "Give ns.init_dt or ns.fixed_dt."};
+}
+
+/// Whether the keys alone show that nothing moves or pushes the fluid at the start.
+bool starts_at_rest(const Settings& settings) {
+  using enum Problem;
+  const InitialSettings& initial = settings.initial;
+  const bool is_uniform =
+      std::ranges::count(std::array{heavy_drop, density_jump, uniform_stream, hot_spot},
+                         initial.problem) > 0;
+  if (settings.physics.gravity != 0 || settings.physics.has_temperature ||
+      (initial.problem != rest && !is_uniform))
+    return false;
+  for (int d = 0; d < settings.domain.dimensions; ++d) {
+    if (initial.formulas[d] || (is_uniform && initial.velocity[d] != 0)) return false;
+    for (const Boundary& side : settings.boundaries[d]) {
+      if (side.velocity[d].formula || side.velocity[d].constant != 0) return false;
+    }
+  }
+  return true;
+}
+
 /// The Courant number of a step of length 1.
 double crossing_rate(const Grid& grid, const Extremes& extremes, const Real3& given) {
   const Settings& settings = grid.settings();
@@ -65,10 +91,7 @@ double wanted_dt(Grid& grid, const Extremes& extremes, const Clock& clock) {
       *std::max_element(extremes.acceleration.begin(), extremes.acceleration.end()) <= negligible) {
     if (time.init_dt > 0 || clock.dt > 0)
       return std::min({dt, stable, time.init_dt > 0 ? time.init_dt : clock.dt});
-    throw Error(
-        Status::bad_input,
-        "the fluid is at rest and no force acts on it, so nothing sets the size of the first step",
-        "Give ns.init_dt or ns.fixed_dt.");
+    throw no_first_step();
   }
   if (clock.step > 0) return dt;
   // A first state that hardly moves says nothing of the walls and the diffusion that will drive it.
@@ -94,6 +117,11 @@ bool is_still(const Extremes& extremes) { return extremes.largest_speed() <= neg
 double advective_limit(Grid& grid, const Extremes& extremes) {
   return grid.settings().time.cfl /
          ranks::max(crossing_rate(grid, extremes, grid.sides().speeds()));
+}
+
+void require_first_step(const Settings& settings) {
+  if (settings.time.fixed_dt <= 0 && settings.time.init_dt <= 0 && starts_at_rest(settings))
+    throw no_first_step();
 }
 
 double next_dt(Grid& grid, const Extremes& extremes, const Clock& clock) {

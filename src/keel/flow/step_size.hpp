@@ -1,4 +1,4 @@
-// How long a step may be. Times are those of a step on level 0. All but step_towards() are
+// How long a step may be. Times are those of a step on level 0. All that take a Grid are
 // collective.
 #pragma once
 
@@ -21,6 +21,9 @@ bool is_still(const Extremes& extremes);
 
 /// The largest step that the velocities of a state and of the sides allow.
 double advective_limit(Grid& grid, const Extremes& extremes);
+
+/// Throws what the first next_dt() would, as far as that can be told without fields.
+void require_first_step(const Settings& settings);
 
 /// The step to take from the present state, unless the end is near.
 double next_dt(Grid& grid, const Extremes& extremes, const Clock& clock);
