@@ -358,6 +358,7 @@ void Checkpoint::resume(Solver& solver) const {
   const std::string other_body = "was written with another body, or with the body on another level";
   const mesh::Mesh mesh(tree(settings, grid.geometry().block_size));
   ranks::together([&] {
+    grid.walls().classify(mesh.locations());
     for (int block = 0; block < mesh.blocks(); ++block) {
       const mesh::Location& location = mesh.location(block);
       if (location.level < finest_tree_level(settings.refinement) &&

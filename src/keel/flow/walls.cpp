@@ -3,14 +3,37 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "keel/flow/layout.hpp"
 #include "keel/flow/wall_lists.hpp"
+#include "keel/runtime/ranks.hpp"
 #include "keel/runtime/threads.hpp"
 
 namespace keel::flow {
 
 using mesh::Box;
+
+namespace {
+
+/// A formula may hide a part anywhere, so it is evaluated at every node that the finest level could
+/// have. Threads share that work by the blocks of level 0.
+void require_affordable_formula(const Domain& domain, const Int3& block_size, int finest) {
+  constexpr double most_nodes_per_thread = 2e9;
+  const Index cells = mesh::volume_of(domain.cells);
+  const double nodes = std::ldexp(static_cast<double>(cells), finest * domain.dimensions);
+  const Index threads = std::min(ranks::sum(host_threads()), cells / mesh::volume_of(block_size));
+  if (nodes <= most_nodes_per_thread * static_cast<double>(threads)) return;
+  throw Error(
+      Status::cannot_run,
+      fmt::format("eb2.parser_function would be evaluated at {:.2g} points, the whole domain at "
+                  "the finest level's spacing, which takes too long on {} {}",
+                  nodes, threads, threads == 1 ? "thread" : "threads"),
+      "Give the body as a built-in shape or an STL file, lower amr.max_level, or use more ranks or "
+      "threads.");
+}
+
+}  // namespace
 
 Walls::Walls(const Settings& settings, const Int3& block_size)
     : dimensions_(settings.domain.dimensions),
@@ -30,6 +53,7 @@ Walls::Walls(const Settings& settings, const Int3& block_size)
   const Refinement& refinement = settings.refinement;
   if (finest_ > 0)
     margin_ = std::max(least_margin, refinement.buffer_cells.back() * refinement.ratios.back());
+  if (settings.body.formula && finest_ > 0) require_affordable_formula(domain, block_size, finest_);
   const Body body(settings.body, domain_at(domain, finest_));
   body.require_periodic();
   for (int thread = 0; thread < host_threads(); ++thread)
