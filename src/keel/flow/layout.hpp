@@ -18,6 +18,10 @@ inline int finest_tree_level(const Refinement& refinement) {
 /// The finest of the deck's levels that is no finer than this one.
 int deck_level(const Refinement& refinement, int tree_level);
 
+inline mesh::Location parent_of(const mesh::Location& block) {
+  return {block.level - 1, {block.at[0] / 2, block.at[1] / 2, block.at[2] / 2}};
+}
+
 /// The domain with the cells of one of the tree's levels.
 Domain domain_at(Domain domain, int tree_level);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "keel/flow/layout.hpp"
 #include "keel/flow/plotfile.hpp"
 #include "keel/runtime/exchange.hpp"
 #include "keel/runtime/ranks.hpp"
@@ -68,10 +69,6 @@ class Pyramid {
  private:
   static Int3 half_of(const mesh::Location& block) {
     return {block.at[0] & 1, block.at[1] & 1, block.at[2] & 1};
-  }
-
-  static mesh::Location parent_of(const mesh::Location& block) {
-    return {block.level - 1, {block.at[0] / 2, block.at[1] / 2, block.at[2] / 2}};
   }
 
   int first_leaf_of(mesh::Location block) const {

@@ -54,10 +54,9 @@ class Parents {
         const Index across = geometry_.blocks_across(level, d);
         at[d] = static_cast<int>((at[d] + across) % across);
       }
-      for (int ancestor = level; ancestor >= 0 && of_level_[ancestor].insert(at).second;
-           --ancestor) {
-        at = {at[0] / 2, at[1] / 2, at[2] / 2};
-      }
+      mesh::Location block{level, at};
+      while (block.level >= 0 && of_level_[block.level].insert(block.at).second)
+        block = parent_of(block);
     });
   }
 
@@ -90,8 +89,7 @@ std::vector<mesh::Wish> wishes_of_body(const mesh::Mesh& mesh, Walls& walls, int
     const auto& [level, at] = blocks[block];
     if (level < finest && walls.kind_of({level, at}) == CellKind::cut) {
       wishes[block] = mesh::Wish::split;
-    } else if (may_merge && level > 0 &&
-               walls.kind_of({level - 1, {at[0] / 2, at[1] / 2, at[2] / 2}}) != CellKind::cut) {
+    } else if (may_merge && level > 0 && walls.kind_of(parent_of(blocks[block])) != CellKind::cut) {
       wishes[block] = mesh::Wish::merge;
     }
   }
