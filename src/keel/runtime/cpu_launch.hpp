@@ -44,8 +44,15 @@ class Team {
 
 View<std::byte> thread_scratch(Index bytes);
 
+// With the sanitizers, one flattened kernel can take over half an hour to compile.
+#ifdef KEEL_CHECKED
+#define KEEL_FLATTEN
+#else
+#define KEEL_FLATTEN __attribute__((flatten))
+#endif
+
 template <Kernel K>
-__attribute__((flatten)) void run_range(const K& shared, Index first, Index last, Index scratch) {
+KEEL_FLATTEN void run_range(const K& shared, Index first, Index last, Index scratch) {
   const K kernel = shared;  // A local copy, which the kernel's stores cannot alias.
   if constexpr (TeamKernel<K>) {
     const View<std::byte> memory = thread_scratch(scratch);
