@@ -21,7 +21,8 @@ int whole_number(const Netcdf& file, const std::string& name, double value) {
 
 }  // namespace
 
-NetcdfFields::NetcdfFields(const Netcdf& file, bool spectral) : file_(file) {
+NetcdfFields::NetcdfFields(const Netcdf& file, bool spectral)
+    : file_(file), is_spectral_(spectral) {
   for (const Netcdf::Variable& variable : file.variables()) {
     const std::vector<int> dimensions = inner_dimensions(variable, spectral);
     if (dimensions.empty()) {
@@ -221,7 +222,7 @@ bool NetcdfFields::is_horizontal(const Netcdf::Variable& variable) const {
 void NetcdfFields::read(const Netcdf::Variable& field, Index record,
                         std::span<double> values) const {
   file_.read_record(field, inner(), record, values);
-  if (grid) order_.restore(*grid, values);
+  if (!is_spectral_) order_.restore(*grid, values);
 }
 
 Map read_netcdf_map(const std::filesystem::path& path, const std::string& name, Index level) {

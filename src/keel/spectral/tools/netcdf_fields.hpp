@@ -52,6 +52,7 @@ class NetcdfFields {
   void check_latitudes(const std::string& variable);
 
   const Netcdf& file_;
+  bool is_spectral_;
   std::vector<int> dimensions_;
   std::set<int> horizontal_;
   PointOrder order_;
