@@ -21,5 +21,7 @@ keel_publish(transi)
 target_include_directories(keel_transi PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/transi>
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/keel/spectral/transi>)
 target_link_libraries(keel_transi PRIVATE keel::spectral keel_warnings)
+# A C program must load the checked build's sanitizers first.
+target_link_options(keel_transi INTERFACE ${sanitizers})
 target_link_options(keel_transi PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic)
 set_target_properties(keel_transi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
